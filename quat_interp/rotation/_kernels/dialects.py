@@ -1,0 +1,81 @@
+"""How Python floats and NumPy spell each operation. numba's spelling is in `compiled`."""
+
+from collections.abc import Callable
+
+from .operations import dot, sqrt
+from .tracing import Dialect, Value, apply
+
+
+def _root_of_squares(*v: Value) -> Value:
+    return sqrt(dot(v, v))
+
+
+COMMON: dict[str, str | Callable[..., Value]] = {
+    "add": "{} + {}",
+    "subtract": "{} - {}",
+    "multiply": "{} * {}",
+    "divide": "{} / {}",
+    "negative": "-{}",
+    "absolute": "abs({})",
+    "less": "{} < {}",
+    "less_equal": "{} <= {}",
+    "and": "{} & {}",
+    "or": "{} | {}",
+    "within": lambda x, low, high: (x >= low) & (x <= high),
+    **{name: name + "({})" for name in ("sqrt", "sin", "cos", "asin", "exp", "log")},
+    **{name: name + "({}, {})" for name in ("atan2", "copysign", "maximum")},
+    **{f"length{size}": _root_of_squares for size in (2, 3, 4)},
+}
+
+_SCALAR = {
+    **COMMON,
+    "and": "{} and {}",
+    "or": "{} or {}",
+    "select": "{1} if {0} else {2}",
+    "patched": lambda condition, value, usual: value,
+    "maximum": "{0} if {0} > {1} else {1}",
+}
+
+FLOATS = Dialect(
+    imports="from math import asin, atan2, copysign, cos, exp, hypot, log, sin, sqrt",
+    operations={
+        **_SCALAR,
+        # The type test turns away lists of arrays and the like, which also survive arithmetic.
+        "within": "type({0}) is float and {1} <= {0} and {0} <= {2}",
+        **{f"length{size}": f"hypot({', '.join(['{}'] * size)})" for size in (2, 3, 4)},
+    },
+    require="if not {condition}: raise ValueError",
+    branch="{}",
+    typed_constants=False,
+)
+
+_FROM_NUMPY = (
+    "from numpy import arcsin as asin, arctan2 as atan2, copysign, cos, count_nonzero, exp, log, "
+    "maximum, sin, sqrt, tan, where"
+)
+
+# One row in NumPy scalars, the only way to compute in float32 without an array.
+NUMPY_SCALARS = Dialect(_FROM_NUMPY, _SCALAR, require=FLOATS.require, branch="{}")
+
+
+def _sin_from_tan(x: Value) -> Value:
+    """NumPy has vector code for float64 tan but not for float64 sin."""
+    if x.trace.dtype.name == "float32":
+        return apply("plain_sin", x)
+    tangent = apply("tan", 0.5 * x)
+    return (tangent + tangent) / (1.0 + tangent * tangent)
+
+
+NUMPY = Dialect(
+    imports=_FROM_NUMPY,
+    operations={
+        **COMMON,
+        "select": "where({}, {}, {})",
+        "patched": "where({}, {}, {})",
+        "sin": _sin_from_tan,
+        "plain_sin": "sin({})",
+        "tan": "tan({})",
+    },
+    require="if not {condition}.all(): return {number}, {condition}.argmin()",
+    branch="count_nonzero({})",
+)
