@@ -1,0 +1,1 @@
+"""The `quat-interp` command: one module for each subcommand."""

@@ -1,0 +1,86 @@
+"""Speed, acceleration and jerk of a recording, with and without its noise."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .. import rotation
+from .recording import Floats, Recording
+from .resampling import find_dropouts
+
+SPEED, ACCELERATION, JERK = 1, 2, 3
+
+_LONGEST_WINDOW = 0.15  # Seconds. Averaging longer would flatten a hand's real motion.
+# A derivative counts as motion once its neighbours predict it to within this share of its RMS.
+# White noise scores about 1.5; a sine scores 0.5 at six windows to the period.
+_ROUGHNESS = 0.5
+
+
+@dataclass(frozen=True)
+class Derivative:
+    """A vector's length at each time, NaN across dropouts. `window` is the seconds averaged."""
+
+    times: Floats
+    sizes: Floats
+    window: float = 0.0
+
+    @property
+    def peak(self) -> float:
+        return float(np.fmax.reduce(self.sizes, initial=0.0))
+
+
+class Course:
+    """A vector against seconds from the first stamp, with a NaN row in each dropout."""
+
+    def __init__(self, recording: Recording, points: Floats) -> None:
+        times = (recording.stamps_ns - recording.stamps_ns[0]) / 1e9
+        after = find_dropouts(recording.stamps_ns) + 1
+        self.times = np.insert(times, after, (times[after - 1] + times[after]) / 2)
+        self.points = np.insert(points, after, np.nan, axis=0)
+        self._interval = float(np.median(np.diff(times))) if len(times) > 1 else np.inf
+
+    @classmethod
+    def of_turning(cls, recording: Recording) -> "Course":
+        """The running sum of turns in parent axes, whose slope is the angular velocity."""
+        turns = rotation.rotvec_between(recording.orientations[:-1], recording.orientations[1:])
+        return cls(recording, np.cumsum(np.vstack([np.zeros(3), turns]), axis=0))
+
+    def row_to_row(self, order: int) -> Derivative:
+        """Plain differences: what a robot that was sent these rows would see."""
+        times, vectors = _differences(self.times, self.points, order, 1)
+        return Derivative(times, np.sqrt(_squares(vectors)))
+
+    def without_noise(self, order: int) -> Derivative:
+        """Differences of the shortest moving average in which motion outweighs noise."""
+        times, points, width = self.times, self.points, 1
+        while True:
+            at, vectors = _differences(times, points, order, width)
+            can_widen = 2 * width * self._interval <= _LONGEST_WINDOW and len(at) > 8 * width
+            if not (can_widen and _is_rough(vectors, width)):
+                window = width * self._interval if width > 1 else 0.0
+                return Derivative(at, np.sqrt(_squares(vectors)), window)
+            times, points, width = _means(times, width), _means(points, width), 2 * width
+
+
+def _differences(times: Floats, points: Floats, order: int, stride: int) -> tuple[Floats, Floats]:
+    """Newton's divided differences, which hold on uneven times, and where each is centred."""
+    centres = times
+    for step in range(1, order + 1):
+        spans = (times[step * stride :] - times[: -step * stride]) / step
+        points = (points[stride:] - points[:-stride]) / spans[:, None]
+        centres = _means(centres, stride)
+    return centres, points
+
+
+def _is_rough(vectors: Floats, stride: int) -> bool:
+    middle = vectors[stride:-stride]
+    surprise = _squares(middle - _means(vectors, 2 * stride))
+    return bool(np.nansum(surprise) > _ROUGHNESS**2 * np.nansum(_squares(middle)))
+
+
+def _means(values: Floats, apart: int) -> Floats:
+    return (values[apart:] + values[:-apart]) / 2
+
+
+def _squares(vectors: Floats) -> Floats:
+    return np.einsum("ij,ij->i", vectors, vectors)

@@ -1,0 +1,76 @@
+"""The in-memory form of every format."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Stamps = NDArray[np.int64]
+Progress = Callable[[float], None]  # Called with the fraction done.
+
+# Long jobs go through this many rows at a time: enough to hide Python, few enough to stay in cache.
+BLOCK_ROWS = 8192
+
+_PER_ROW = ("stamps_ns", "orientations", "positions", "angular_velocities", "linear_velocities")
+
+
+class RecordingError(ValueError):
+    """A recording cannot be read or written as asked. The message is one line naming the cause."""
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """Stamped poses. As read, stamps rise and orientations are unit `x y z w` of one sign.
+
+    Velocities are in the parent frame, with NaN rows where a message gave none. Frames are
+    empty where the format has none. `repairs` counts what tidying did, by description.
+    """
+
+    stamps_ns: Stamps
+    orientations: Floats
+    positions: Floats | None = None
+    angular_velocities: Floats | None = None
+    linear_velocities: Floats | None = None
+    parent_frame: str = ""
+    child_frame: str = ""
+    layout: str = ""
+    repairs: dict[str, int] = field(default_factory=dict)
+    norm_error: float = 0.0  # The furthest that a kept quaternion was from unit length.
+
+    def __len__(self) -> int:
+        return len(self.stamps_ns)
+
+    @property
+    def duration(self) -> float:
+        """Seconds from the first stamp to the last."""
+        return int(self.stamps_ns[-1] - self.stamps_ns[0]) / 1e9
+
+    def rows(self, index: Any) -> "Recording":
+        """The rows that a slice, mask or index array selects."""
+        arrays = {name: getattr(self, name) for name in _PER_ROW}
+        return replace(self, **{name: a[index] for name, a in arrays.items() if a is not None})
+
+    def blocks(self) -> Iterator["Recording"]:
+        """Consecutive parts of at most BLOCK_ROWS rows."""
+        for start in range(0, len(self), BLOCK_ROWS):
+            yield self.rows(slice(start, start + BLOCK_ROWS))
+
+    def summary(self) -> str:
+        """One line: what was read, and what was done to tidy it."""
+        kind = self.layout + (", no positions" if self.positions is None else "")
+        done = "".join(f"; {what}: {count:,}" for what, count in self.repairs.items())
+        return f"{len(self):,} rows over {self.duration:.6g} s ({kind}){done}"
+
+
+def no_progress(fraction: float) -> None:
+    """The default progress callback."""
+
+
+def missing_extra(package: str, extra: str, purpose: str) -> RecordingError:
+    """The error for an optional library that is not installed."""
+    return RecordingError(
+        f"{purpose} need {package} (the '{extra}' extra): run 'pip install {package}'"
+    )

@@ -1,0 +1,88 @@
+"""Rows as text, with the shortest numbers that read back exactly."""
+
+import json
+from collections.abc import Iterable
+from contextlib import ExitStack
+from pathlib import Path
+
+import numpy as np
+
+from .. import rotation
+from .reading import times_file
+from .recording import Floats, Recording, Stamps
+
+try:
+    import orjson
+
+    def _as_json(rows: Floats) -> bytes:
+        return orjson.dumps(np.ascontiguousarray(rows), option=orjson.OPT_SERIALIZE_NUMPY)
+
+except ImportError:  # A colcon workspace need have only NumPy. The numbers are the same.
+
+    def _as_json(rows: Floats) -> bytes:
+        return json.dumps(rows.tolist(), separators=(",", ":")).encode()
+
+
+_CSV_ORIENTATIONS = {
+    "csv": "qx,qy,qz,qw",
+    "csv-wxyz": "qw,qx,qy,qz",
+    "csv-rpy": "roll_rad,pitch_rad,yaw_rad",
+}
+_FIXED_HEADERS = {
+    "tum": "# timestamp tx ty tz qx qy qz qw\n",
+    "euroc": "#timestamp [ns],p_RS_R_x [m],p_RS_R_y [m],p_RS_R_z [m],"
+    "q_RS_w [],q_RS_x [],q_RS_y [],q_RS_z []\n",
+    "kitti": "",
+}
+TEXT_OUTPUTS = (*_FIXED_HEADERS, *_CSV_ORIENTATIONS)
+NEED_POSITIONS = tuple(_FIXED_HEADERS)
+
+
+def write_text(path: Path, blocks: Iterable[Recording], format: str) -> None:
+    """Write `blocks` to `path`; for KITTI, also their stamps to the times file beside it."""
+    with ExitStack() as files:
+        stream = files.enter_context(open(path, "wb"))
+        times = files.enter_context(open(times_file(path), "wb")) if format == "kitti" else None
+        for number, block in enumerate(blocks):
+            if number == 0:
+                stream.write(_header(format, block).encode())
+            rows = _as_json(_numbers(block, format))[2:-2].replace(b"],[", b"\n") + b"\n"
+            if format in ("tum", "kitti"):
+                rows = rows.replace(b",", b" ")
+            if times:
+                stream.write(rows)
+                times.write(_stamped(b"\n" * len(block), block.stamps_ns, b""))
+            elif format == "euroc":
+                stream.write(_prefixed(rows, b"%d,") % tuple(block.stamps_ns.tolist()))
+            else:
+                stream.write(_stamped(rows, block.stamps_ns, b" " if format == "tum" else b","))
+
+
+def _header(format: str, block: Recording) -> str:
+    if format in _FIXED_HEADERS:
+        return _FIXED_HEADERS[format]
+    return f"time_s,{'' if block.positions is None else 'x,y,z,'}{_CSV_ORIENTATIONS[format]}\n"
+
+
+def _numbers(block: Recording, format: str) -> Floats:
+    positions = block.positions
+    if positions is None:
+        positions = np.zeros((len(block), 3 if format in NEED_POSITIONS else 0))
+    if format == "kitti":
+        return np.dstack([rotation.to_matrix(block.orientations), positions]).reshape(-1, 12)
+    if format == "csv-rpy":
+        return np.hstack([positions, rotation.to_euler("xyz", block.orientations)])
+    if format in ("euroc", "csv-wxyz"):
+        return np.hstack([positions, rotation.to_wxyz(block.orientations)])
+    return np.hstack([positions, block.orientations])
+
+
+def _stamped(rows: bytes, stamps_ns: Stamps, separator: bytes) -> bytes:
+    """`rows` with seconds, to nine places, in front of each. The stamps rise."""
+    template = _prefixed(rows, b"%d.%09d" + separator)
+    template = template.replace(b"%d.", b"-%d.", int(np.sum(stamps_ns < 0)))
+    return template % tuple(np.column_stack(np.divmod(np.abs(stamps_ns), 10**9)).ravel().tolist())
+
+
+def _prefixed(rows: bytes, prefix: bytes) -> bytes:
+    return prefix + rows[:-1].replace(b"\n", b"\n" + prefix) + b"\n"
