@@ -32,11 +32,13 @@
   <exec_depend>rviz2</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
 
-  <!-- Optional, and large or from pip: QUAT_INTERP_EXTRAS=1 rosdep install ... -->
+  <!-- Optional: QUAT_INTERP_EXTRAS=1 rosdep install ... -->
   <exec_depend condition="$QUAT_INTERP_EXTRAS == 1">python3-matplotlib</exec_depend>
   <exec_depend condition="$QUAT_INTERP_EXTRAS == 1">python3-numba</exec_depend>
+  <exec_depend condition="$QUAT_INTERP_EXTRAS == 1">python3-orjson</exec_depend>
   <exec_depend condition="$QUAT_INTERP_EXTRAS == 1">python3-rosbags-pip</exec_depend>
 
+  <test_depend>builtin_interfaces</test_depend>
   <test_depend>python3-pytest</test_depend>
   <test_depend>python3-scipy</test_depend>
   <test_depend>ros2run</test_depend>

@@ -3,7 +3,10 @@
 import os
 import runpy
 import sys
+from contextlib import closing
 from pathlib import Path
+
+import pytest
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 
@@ -17,3 +20,24 @@ scripts_env["keep_dds_on_loopback"]()
 
 # Without this, an int in a float field aborts the process at publish instead of raising.
 os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--with-downloads", action="store_true", help="also run the tests that install from PyPI"
+    )
+
+
+@pytest.fixture(scope="session")
+def downloads(request):
+    if not request.config.getoption("--with-downloads"):
+        pytest.skip("installs from PyPI: pass --with-downloads")
+
+
+@pytest.fixture(scope="session")
+def network():
+    pytest.importorskip("rclpy")
+    from support.ros_rig import Network
+
+    with closing(Network()) as network:
+        yield network
