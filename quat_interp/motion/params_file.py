@@ -1,18 +1,24 @@
 """Reading the node's params file without ROS."""
 
+import re
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from .settings import SettingError, find_setting
+from .settings import Setting, SettingError, find_setting
+from .values import flag
 
 NODE_NAME = "quat_interp"
+USE_SIM_TIME = Setting("use_sim_time", False, flag, "", "Follow /clock", engine=False)
 
 
-def read_params_file(path: str | PathLike[str]) -> dict[str, Any]:
+def read_params_file(
+    path: str | PathLike[str], *, namespace: str | None = None, with_sim_time: bool = False
+) -> dict[str, Any]:
     """Return the parsed settings that a ROS 2 params file gives this node.
 
-    Sections keyed by a wildcard or by the node's name, in any namespace, apply in their order.
+    Sections keyed by a wildcard or by the node's name apply in their order. Given the node's
+    `namespace`, those that name another are skipped. `with_sim_time` keeps `use_sim_time`.
     Raises SettingError, naming the file, if it cannot be read or holds a bad setting.
     """
     import yaml  # Only params files need it, and it is slow to import.
@@ -20,12 +26,15 @@ def read_params_file(path: str | PathLike[str]) -> dict[str, Any]:
     try:
         # BaseLoader keeps scalars as text, so 1e-6 and `on` mean here what they mean elsewhere.
         document = yaml.load(Path(path).read_bytes(), yaml.BaseLoader)
-        given = _parameters(document)
-        return {
+        given = _parameters(document, namespace)
+        settings = {
             key: find_setting(key).parse(value)
             for key, value in given.items()
             if not _belongs_to_ros(key)
         }
+        if with_sim_time and USE_SIM_TIME.name in given:
+            settings[USE_SIM_TIME.name] = USE_SIM_TIME.parse(given[USE_SIM_TIME.name])
+        return settings
     except OSError as error:
         raise SettingError(f"cannot read params file {path}: {error.strerror}") from None
     except (yaml.YAMLError, SettingError) as error:
@@ -37,19 +46,24 @@ def _belongs_to_ros(key: str) -> bool:
     return key.split(".")[0] in ("use_sim_time", "qos_overrides", "start_type_description_service")
 
 
-def _parameters(document: Any) -> dict[str, Any]:
+def _is_ours(section: str, namespace: str | None) -> bool:
+    if namespace is None or section.count("/") == 1:
+        return section.rpartition("/")[2] in ("*", "**", NODE_NAME)
+    wildcards = {"*": "/[^/]+", "**": "(/[^/]+)*"}
+    pattern = "".join(wildcards.get(part, "/" + re.escape(part)) for part in section[1:].split("/"))
+    return bool(re.fullmatch(pattern, f"{namespace.rstrip('/')}/{NODE_NAME}"))
+
+
+def _parameters(document: Any, namespace: str | None) -> dict[str, Any]:
     sections = _sections(document, "")
-    ours = {
-        node: section
-        for node, section in sections.items()
-        if node.rpartition("/")[2] in ("*", "**", NODE_NAME)
-    }
+    ours = {node: section for node, section in sections.items() if _is_ours(node, namespace)}
     if not ours:
         raise SettingError(
             f"no section for this node: settings go under '/**:' or '{NODE_NAME}:',"
             " then 'ros__parameters:'"
         )
-    if len(named := [node for node in ours if node.endswith(NODE_NAME)]) > 1:
+    named = [node for node in ours if node.endswith(NODE_NAME)]
+    if namespace is None and len(named) > 1:
         raise SettingError(f"it has sections for several nodes ({', '.join(named)}); keep one")
     return {key: value for section in ours.values() for key, value in section.items()}
 
