@@ -58,10 +58,8 @@ def environment_name(ros: str) -> str:
     """Name it after all it is made from: a change builds a new one beside the one in use."""
     distro = os.environ.get("ROS_DISTRO", "") if ros == "sourced" else ""
     digest = hashlib.sha256(f"{CHECKOUT} {sys.base_prefix} {sys.version}".encode())
-    for path in [
-        HERE / "provision.py",
-        *sorted([*HERE.glob("*.txt"), *HERE.glob("tf2_msgs/**/*")]),
-    ]:
+    inputs = [HERE / name for name in ("provision.py", "tools.txt", f"{ros}.txt")]
+    for path in inputs + sorted(HERE.glob("tf2_msgs/**/*")):
         if path.is_file():
             digest.update(path.read_bytes())
     python = "py{}.{}".format(*sys.version_info)
