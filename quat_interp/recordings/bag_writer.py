@@ -4,7 +4,7 @@ import itertools
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, Final
 
 import numpy as np
 
@@ -23,7 +23,7 @@ _TYPES_AND_TOPICS = {
     "odometry": ("nav_msgs/msg/Odometry", "/odom"),
     "tf": ("tf2_msgs/msg/TFMessage", "/tf"),
 }
-_BAG_VERSION = 8  # Version 9 changed the metadata in a way that Humble cannot read.
+_BAG_VERSION: Final = 8  # Version 9 changed the metadata in a way that Humble cannot read.
 _STORE = get_typestore(Stores.ROS2_HUMBLE)
 
 

@@ -45,6 +45,7 @@ def chain_frames(
     for edge, downwards in steps:
         link = _at(tracks[edge], stamps, edge in static)
         repairs.update({} if edge in static else tracks[edge].repairs)
+        assert link.positions is not None  # A transform always has a translation.
         if downwards:
             positions += rotation.rotate(orientations, link.positions)
             orientations = rotation.multiply(orientations, link.orientations)

@@ -12,8 +12,9 @@ SPEED, ACCELERATION, JERK = 1, 2, 3
 
 _LONGEST_WINDOW = 0.15  # Seconds. Averaging longer would flatten a hand's real motion.
 # A derivative counts as motion once its neighbours predict it to within this share of its RMS.
-# White noise scores about 1.5; a sine scores 0.5 at six windows to the period.
-_ROUGHNESS = 0.5
+# White noise scores about 1.5; a sine scores 0.5 at six windows to the period. Each order holds
+# finer detail than the last, which less averaging would flatten, so each is allowed to be rougher.
+_ROUGHNESS = {SPEED: 0.12, ACCELERATION: 0.5, JERK: 0.7}
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class Course:
         while True:
             at, vectors = _differences(times, points, order, width)
             can_widen = 2 * width * self._interval <= _LONGEST_WINDOW and len(at) > 8 * width
-            if not (can_widen and _is_rough(vectors, width)):
+            if not (can_widen and _is_rough(vectors, width, _ROUGHNESS[order])):
                 window = width * self._interval if width > 1 else 0.0
                 return Derivative(at, np.sqrt(_squares(vectors)), window)
             times, points, width = _means(times, width), _means(points, width), 2 * width
@@ -72,10 +73,10 @@ def _differences(times: Floats, points: Floats, order: int, stride: int) -> tupl
     return centres, points
 
 
-def _is_rough(vectors: Floats, stride: int) -> bool:
+def _is_rough(vectors: Floats, stride: int, allowed: float) -> bool:
     middle = vectors[stride:-stride]
     surprise = _squares(middle - _means(vectors, 2 * stride))
-    return bool(np.nansum(surprise) > _ROUGHNESS**2 * np.nansum(_squares(middle)))
+    return bool(np.nansum(surprise) > allowed**2 * np.nansum(_squares(middle)))
 
 
 def _means(values: Floats, apart: int) -> Floats:

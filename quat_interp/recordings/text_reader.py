@@ -211,7 +211,7 @@ def _from_euler(angles: Floats, units: list[str]) -> Floats:
         )
     radians = angles[known] * [_in_unit(RADIANS_PER, unit or "rad") for unit in units]
     orientations = np.full((len(angles), 4), np.nan)
-    orientations[known] = rotation.from_euler("xyz", radians)
+    orientations[known] = rotation.from_euler(radians)
     return orientations
 
 

@@ -71,7 +71,7 @@ def _numbers(block: Recording, format: str) -> Floats:
     if format == "kitti":
         return np.dstack([rotation.to_matrix(block.orientations), positions]).reshape(-1, 12)
     if format == "csv-rpy":
-        return np.hstack([positions, rotation.to_euler("xyz", block.orientations)])
+        return np.hstack([positions, rotation.to_euler(block.orientations)])
     if format in ("euroc", "csv-wxyz"):
         return np.hstack([positions, rotation.to_wxyz(block.orientations)])
     return np.hstack([positions, block.orientations])
