@@ -1,0 +1,104 @@
+"""A recording played into the engine, each row arriving at its stamp."""
+
+import itertools
+import math
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from ..motion import Sample, Smoother, TargetRefused
+from ..motion.settings import Settings
+from ..recordings import Recording
+from ..recordings.grid import Grid
+from ..recordings.recording import BLOCK_ROWS, Floats
+from ..rotation import angle_between
+
+_STATUS_PERIOD = 0.05  # Seconds between looks at what holds the output back.
+_NO_MORE_TARGETS: tuple[Any, ...] = (math.inf, None, None, None, None)
+
+
+class Replay:
+    """Iterate for blocks of output, from the first stamp until settled after the last.
+
+    Afterwards `held_back` has the seconds for which each limit held the output back.
+    """
+
+    def __init__(self, recording: Recording, settings: Settings) -> None:
+        self._recording = recording
+        self._settings = settings
+        self._grid = Grid(int(recording.stamps_ns[0]), settings.rate)
+        self.smoother = Smoother(**settings.engine_keywords())
+        self.held_back: Counter[str] = Counter()
+        self.last_stamp_ns = self._grid.first_ns
+        self.expected_rows = self._grid.count_until(self._earliest_end_ns())
+
+    def __iter__(self) -> Iterator[Recording]:
+        samples = self._samples()
+        while block := list(itertools.islice(samples, BLOCK_ROWS)):
+            stamps, orientations, positions, *_ = zip(*block, strict=True)
+            self.last_stamp_ns = stamps[-1]
+            self._grid.count_until(self.last_stamp_ns)  # The row limit holds while settling too.
+            yield Recording(
+                np.array(stamps, np.int64),
+                _as_array(orientations),
+                None if positions[0] is None else _as_array(positions),
+                parent_frame=self._settings.parent_frame or self._recording.parent_frame,
+                child_frame=self._settings.child_frame,
+            )
+
+    def _samples(self) -> Iterator[Sample]:
+        smoother = self.smoother
+        targets = self._targets()
+        due_ns, orientation, position, spin, velocity = next(targets)
+        ticks_per_look = math.ceil(_STATUS_PERIOD * self._grid.rate)
+        for start in itertools.count(0, ticks_per_look):
+            for now_ns in self._grid.stamps(start, start + ticks_per_look).tolist():
+                while due_ns <= now_ns:
+                    with suppress(TargetRefused):  # The engine counts these.
+                        smoother.set_target(
+                            due_ns,
+                            orientation,
+                            position,
+                            angular_velocity=spin,
+                            linear_velocity=velocity,
+                        )
+                    due_ns, orientation, position, spin, velocity = next(targets, _NO_MORE_TARGETS)
+                sample = smoother.step(now_ns)
+                if sample is not None:
+                    yield sample
+                if orientation is None and (sample is None or sample.settled):
+                    return
+            if limit := smoother.status().held_back_by:
+                self.held_back[limit] += ticks_per_look / self._grid.rate
+
+    def _targets(self) -> Iterator[tuple[Any, ...]]:
+        for block in self._recording.blocks():
+            vectors = (block.positions, block.angular_velocities, block.linear_velocities)
+            yield from zip(
+                block.stamps_ns.tolist(),
+                block.orientations.tolist(),
+                *(_rows_or_none(rows, len(block)) for rows in vectors),
+                strict=True,
+            )
+
+    def _earliest_end_ns(self) -> int:
+        """The last stamp, or later if the speed limit cannot get from start to end by then."""
+        settings, recording = self._settings, self._recording
+        start = settings.start_orientation or recording.orientations[0]
+        turn = float(angle_between(start, recording.orientations[-1]))
+        travel_ns = turn / settings.max_angular_velocity * 1e9 if settings.limits else 0
+        return max(int(recording.stamps_ns[-1]), self._grid.first_ns + int(travel_ns))
+
+
+def _rows_or_none(rows: Floats | None, count: int) -> list[list[float] | None]:
+    if rows is None:
+        return [None] * count
+    return [None if math.isnan(row[0]) else row for row in rows.tolist()]
+
+
+def _as_array(rows: tuple[tuple[float, ...], ...]) -> Floats:
+    """Twice as fast as np.array on tuples."""
+    return np.fromiter(itertools.chain.from_iterable(rows), np.float64).reshape(len(rows), -1)

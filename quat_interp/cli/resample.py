@@ -1,0 +1,81 @@
+"""`quat-interp resample`: poses at other stamps, interpolated offline with no limits."""
+
+import argparse
+import os
+from collections.abc import Iterable, Iterator
+
+from ..recordings import Recording, RecordingError, read_stamps
+from ..recordings.grid import Grid
+from ..recordings.reading import is_bag, split_source
+from ..recordings.recording import BLOCK_ROWS, Stamps
+from ..recordings.resampling import Resampler
+from ..recordings.stamps import TIME_UNITS
+from ..rotation import METHODS
+from . import files
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    when = parser.add_mutually_exclusive_group(required=True)
+    when.add_argument("--rate", type=float, metavar="HZ", help="even stamps, from the first")
+    when.add_argument(
+        "--at",
+        metavar="FILE",
+        help="the stamps of a file or list, of BAG:TOPIC, or of a topic in the input bag",
+    )
+    parser.add_argument("--at-time-unit", choices=TIME_UNITS, help="unit of the stamps in FILE")
+    parser.add_argument("--method", choices=METHODS, default="slerp", help="default: slerp")
+    parser.add_argument(
+        "--max-gap",
+        type=float,
+        metavar="SECONDS",
+        help="longest gap to interpolate across; inf for all (default: 0.5 s or ten median"
+        " intervals, whichever is longer)",
+    )
+    parser.add_argument(
+        "--hold-ends",
+        action="store_true",
+        help="give stamps outside the recording its first or last pose, instead of no row",
+    )
+    files.add_output_arguments(parser)
+    files.add_input_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    files.check_output(args, args.at)
+    recording = files.read_input(args, args.input)
+    resampler = Resampler(recording, args.method, args.max_gap, args.hold_ends)
+    first_ns, last_ns = int(recording.stamps_ns[0]), int(recording.stamps_ns[-1])
+    blocks: Iterable[Stamps]
+    if args.at is None:
+        grid = Grid(first_ns, args.rate)
+        count, blocks = grid.count_until(last_ns), grid.blocks_until(last_ns)
+    else:
+        stamps = _wanted_stamps(args)
+        count = len(stamps)
+        blocks = (stamps[start : start + BLOCK_ROWS] for start in range(0, count, BLOCK_ROWS))
+
+    def poses() -> Iterator[Recording]:
+        yield from map(resampler.at, blocks)
+        if resampler.outside + resampler.in_dropouts == count:
+            raise RecordingError(
+                f"none of the stamps of {args.at} ({stamps[0] / 1e9:.3f} to {stamps[-1] / 1e9:.3f}"
+                f" s) falls where {args.input} has poses ({first_ns / 1e9:.3f} to"
+                f" {last_ns / 1e9:.3f} s, less dropouts); are they on the same clock?"
+            )
+
+    outcome = [f"{files.write_output(args, poses(), count)} by {args.method}"]
+    if resampler.outside:
+        outcome.append(f"left out outside the recording (see --hold-ends): {resampler.outside:,}")
+    if resampler.in_dropouts:
+        outcome.append(f"left out in dropouts (see --max-gap): {resampler.in_dropouts:,}")
+    files.report(args.input, recording, *outcome)
+    return 0
+
+
+def _wanted_stamps(args: argparse.Namespace) -> Stamps:
+    source, input_file = split_source(args.at)[0], split_source(args.input)[0]
+    # A topic such as /sys or /media may share its name with a folder, so a folder proves nothing.
+    on_disk = os.path.isfile(source) or os.path.isfile(source / "metadata.yaml")
+    if is_bag(input_file) and not on_disk and not source.suffix:
+        return read_stamps(input_file, topic=args.at)
+    return read_stamps(args.at, time_unit=args.at_time_unit)
