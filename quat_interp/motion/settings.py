@@ -92,7 +92,7 @@ _TABLE = (
             "Hold roll at zero and move yaw and pitch evenly, for cameras and gimbals",
             live=False),
     Setting("reject_outliers", False, flag, "",
-            "Refuse a target that leaps from its stream, unless the next one agrees with it"),
+            "Refuse a target that leaps from its stream, unless it persists for three targets"),
     Setting("outlier_angle", 0.35, number(1e-6, 4), "rad",
             "Turn away from the stream's course that counts as a leap"),
     Setting("outlier_distance", 0.2, _LIMIT, "m",
@@ -174,7 +174,13 @@ class Settings:
 
     def changed(self, **changes: Any) -> "Settings":
         """A copy with `changes` applied and the automatic values worked out again."""
-        return Settings(**(self.given | changes))
+        return Settings(**(self.given | changes)) if changes else self
+
+    def check_live_change(self, new: "Settings") -> None:
+        """Raise SettingError if `new` differs in a setting that cannot change while running."""
+        for key, setting in SETTINGS.items():
+            if not setting.live and getattr(new, key) != getattr(self, key):
+                raise SettingError(f"{key} cannot be changed while running")
 
     def engine_keywords(self) -> dict[str, Any]:
         """The given values that `Smoother` takes."""

@@ -1,0 +1,28 @@
+"""What a mode is given and what it must do."""
+
+from typing import NamedTuple, Protocol
+
+from ..channel import Channel
+from ..settings import Settings
+from ..stream import Stream
+from ..vectors import Point, Vector
+
+
+class Move(NamedTuple):
+    """One channel's part of a target, in that channel's space."""
+
+    channel: Channel
+    point: Point
+    velocity: Vector | None = None
+
+
+class Arrival(NamedTuple):
+    now_ns: int
+    tick_ns: int  # The last tick, which is when the outputs had their present state.
+    stream: Stream
+    settings: Settings
+
+
+class Mode(Protocol):
+    def receive(self, moves: list[Move], arrival: Arrival) -> None:
+        """Aim each channel for its part of a new target."""

@@ -1,0 +1,25 @@
+"""Keeps the carried orientation at unit length as rounding errors add up."""
+
+from math import hypot
+
+from ..rotation import floats
+from .settings import Settings
+
+
+class Renormalizer:
+    def __init__(self) -> None:
+        self.count = 0
+        self.worst_drift = 0.0
+        self._ticks = 0
+
+    def apply(self, q: floats.Quaternion, settings: Settings) -> floats.Quaternion:
+        drift = abs(hypot(*q) - 1.0)
+        if drift > self.worst_drift:
+            self.worst_drift = drift
+        self._ticks += 1
+        if drift > settings.renormalize_tolerance or 0 < settings.renormalize_period <= self._ticks:
+            self._ticks = 0
+            self.count += 1
+            # Dividing by a norm that is 1 to the last bit would only shake that bit.
+            return floats.normalize(q) if drift > 3e-16 else q
+        return q
