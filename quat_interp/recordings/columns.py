@@ -113,12 +113,12 @@ def _role_and_unit(name: str) -> tuple[str, str]:
         return "", ""
     label, *bracketed = re.split(r"[\[(]", name.replace("°", " deg").replace("µ", "u"))
     words = re.findall("[a-z0-9]+", re.sub("(?<=[a-z])(?=[A-Z][a-z])", "_", label).lower())
-    unit = re.sub(r"[\W_]", "", "".join(bracketed).lower())
-    if unit.isdigit():  # An index, as in q[0].
-        words, unit = [*words, unit], ""
-    if not unit and words and words[-1] in _UNITS:
-        unit = words.pop()
-    unit = _UNITS.get(unit, unit)
+    notes = [re.sub(r"[\W_]", "", note.lower()) for note in bracketed]
+    if words and words[-1] in _UNITS:
+        notes.append(words.pop())
+    words += filter(str.isdigit, notes)  # An index, as in q[0].
+    # Units that disagree make one that nothing accepts.
+    unit = " and ".join(sorted({_UNITS.get(n, n) for n in notes if n and not n.isdigit()}))
     if not words and unit not in ("s", "ms", "us", "ns"):
         return "", ""
     if name in ("%time", "field.header.stamp"):  # As `rostopic echo -p` writes them.

@@ -35,7 +35,10 @@ def split(line: str, separator: str | None) -> list[str]:
     line = line.partition(" # ")[0]
     if separator is None:
         return [field.strip('"') for field in line.split()]
-    fields = next(csv.reader([line.rstrip("\n")], delimiter=separator, skipinitialspace=True))
+    try:
+        fields = next(csv.reader([line.rstrip("\n")], delimiter=separator, skipinitialspace=True))
+    except csv.Error:  # A huge field or a NUL: left whole, it is refused with its line number.
+        fields = [line]
     return [field.strip() for field in fields]
 
 

@@ -33,14 +33,14 @@ class Table:
             if "\0" in line or len(line) == _LONGEST_LINE:
                 raise RecordingError("not a table in UTF-8 text; save it as UTF-8 or ASCII")
             if self.first_line > _LONGEST_PREAMBLE:
-                break
+                raise RecordingError(f"no rows of numbers in the first {_LONGEST_PREAMBLE:,} lines")
             self._first_text = line
             self.separator, self.first_row = best_split(line)
             if not is_comment(line) and _is_data(self.first_row, headings):
                 self.header, self.header_line = choose_header(headings, self.first_row)
                 return
             add_heading(headings, line, self.first_line)
-        raise RecordingError(f"no rows of numbers in the first {self.first_line:,} lines")
+        raise RecordingError("no rows of numbers")
 
     def read(
         self, time_index: int | None, time_unit: str, indices: Sequence[int], progress: Progress
@@ -67,9 +67,10 @@ class Table:
         lines = [self._first_text, *self._stream.readlines(_BLOCK_CHARACTERS)]
         while lines:
             try:
-                yield parse(lines, self.separator)
+                block = parse(lines, self.separator)
             except ValueError:
-                yield parse(list(self._cleaned(lines, line_number, kinds)), ",")
+                block = parse(list(self._cleaned(lines, line_number, kinds)), ",")
+            yield block
             line_number += len(lines)
             characters += sum(map(len, lines))
             progress(characters / max(size, characters))
@@ -84,11 +85,12 @@ class Table:
                 separator, fields = best_split(line)
             if is_comment(line) or not any(fields) or fields == self.header:
                 continue
-            if any(fields[width:]) or any(kind != "U1" for kind in kinds[len(fields) :]):
+            if any(fields[width:]) or any(self.first_row[len(fields) :]):
                 raise RecordingError(
                     f"line {line_number} has {len(fields)} values, but line {self.first_line}"
                     f" has {width}: {line.strip()[:60]!r}"
                 )
+            fields += [""] * (width - len(fields))
             # Beside a decimal point, or a comma as separator, a comma might group thousands.
             if separator != "," and "." not in line:
                 fields = [field.replace(",", ".") for field in fields]

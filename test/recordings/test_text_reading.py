@@ -57,6 +57,9 @@ SAME_POSES = {
     "1500,1000,2000,300,0,0,.6,.8\n2500,4000,5000,650,0,.6,0,.8\n",
     "row of units": "time,x,y,z,qx,qy,qz,qw\nms,m,m,cm,,,,\n"
     "1500,1,2,300,0,0,.6,.8\n2500,4,5,650,0,.6,0,.8\n",
+    "units twice": CSV.replace("timestamp,tx", "time_s,x [m]").replace(
+        "w\n", "w\ns,m,m,m,-,-,-,-\n"
+    ),
     "text columns": "label,t,x,y,z,qx,qy,qz,qw,note\n"
     '"a, b",1.5,1,2,3,0,0,.6,.8,\né,2.5,4,5,6.5,0,.6,0,.8,two words\n',
     "rostopic": "%time,field.header.stamp,field.header.frame_id,"
@@ -164,6 +167,9 @@ def test_bare_xyzw_is_a_quaternion(read):
         ("t,x,y,qx,qy,qz,qw\n0,1,1,0,0,0,1\n", "no column for z"),
         ("t,a_roll,b_roll,pitch,yaw\n0,0,0,0,0\n", "both 'a_roll' and 'b_roll'"),
         ("t,roll,pitch,yaw\n0,0,0,45\n", "--angle-unit"),
+        ("t_ms,roll,pitch,yaw\ns,rad,rad,rad\n0,0,0,1\n", "unit 'ms and s'"),
+        ("t,roll,pitch,yaw,speed\n0,0,0,1,2\n1,0,1,2\n", "line 3 has 4 values"),
+        (CSV + "9" * 200_000 + "\0\n", "line 4 has 1 values"),
         ("t[h],roll,pitch,yaw\n0,0,0,1\n", "unit 'h'"),
         ("t,roll,pitch,yaw\n1700000000123,0,0,1\n", "--time-unit"),
         ("t,roll,pitch,yaw\n" + "".join(f"{20 * n},0,0,1\n" for n in range(9)), "--time-unit"),
