@@ -1,6 +1,7 @@
 """TUM, EuRoC, KITTI and CSV files: all are tables, and differ in what the columns are called."""
 
 import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
@@ -56,16 +57,16 @@ def read_text(path: Path, hints: Hints, progress: Progress) -> tuple[Recording, 
 
     title = _TITLES[layout]
     if "qw" in columns:
-        orientations = _stack(values, QUATERNION)
+        orientations = values(QUATERNION)
     elif "yaw" in columns:
         units = [hints.angle_unit or columns[role].unit for role in EULER]
-        orientations = _from_euler(_stack(values, EULER), units)
+        orientations = _from_euler(values(EULER), units)
         title += f", roll pitch yaw in {units[0] or 'rad'}"
     else:
-        orientations = _from_matrices(_stack(values, MATRIX))
+        orientations = _from_matrices(values(MATRIX))
     positions = None
     if "x" in columns:
-        positions = _stack(values, POSITION)
+        positions = values(POSITION)
         positions *= [_in_unit(METRES_PER, columns[axis].unit or "m") for axis in POSITION]
     return Recording(stamps, orientations, positions, layout=title), "time" in columns
 
@@ -154,8 +155,11 @@ def _unnamed_format(table: Table, width: int, suffix: str) -> str:
 
 def _load(
     table: Table, columns: dict[str, Column], unit: str | None, any_unit: bool, progress: Progress
-) -> tuple[Stamps, dict[str, Floats]]:
-    """Stamps and the other columns by role. `any_unit`: the format does not imply seconds."""
+) -> tuple[Stamps, Callable[[Sequence[str]], Floats]]:
+    """The stamps, and a function that gives the other columns by their roles.
+
+    `any_unit` says that the format does not imply seconds.
+    """
     time = columns.get("time")
     stated_unit = unit or (time.unit if time else "s")
     if time and time.index >= len(table.first_row):
@@ -175,9 +179,13 @@ def _load(
             f" {_ASK_TIME_UNIT}"
         ) from None
     stamps = np.concatenate([block[0] for block in blocks])
-    values = dict(zip(roles, np.concatenate([block[1] for block in blocks]).T, strict=True))
 
-    if (parts := values.get("nanoseconds")) is not None:
+    def values(wanted: Sequence[str]) -> Floats:
+        places = [roles.index(role) for role in wanted]
+        return np.concatenate([block[1].take(places, axis=1) for block in blocks])
+
+    if "nanoseconds" in roles:
+        parts = values(["nanoseconds"])[:, 0]
         known = (np.abs(parts) < 1e9) & (stamps != MISSING)
         stamps = np.where(known, stamps + np.where(known, parts, 0).astype(np.int64), MISSING)
     elif any_unit and not stated_unit and unit == "s" and _look_like_ticks(stamps):
@@ -189,10 +197,6 @@ def _look_like_ticks(stamps: Stamps) -> bool:
     """Milliseconds or microseconds since boot, read as seconds, are whole and many apart."""
     stamps = stamps[stamps != MISSING]
     return len(stamps) > 3 and not (stamps % 10**9).any() and np.median(np.diff(stamps)) >= 3e9
-
-
-def _stack(values: dict[str, Floats], roles: tuple[str, ...]) -> Floats:
-    return np.column_stack([values[role] for role in roles])
 
 
 def _in_unit(factors: dict[str, float], unit: str) -> float:

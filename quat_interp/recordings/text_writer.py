@@ -46,16 +46,20 @@ def write_text(path: Path, blocks: Iterable[Recording], format: str) -> None:
         for number, block in enumerate(blocks):
             if number == 0:
                 stream.write(_header(format, block).encode())
-            rows = _as_json(_numbers(block, format))[2:-2].replace(b"],[", b"\n") + b"\n"
+            rows = _as_json(_numbers(block, format))[2:-2]
             if format in ("tum", "kitti"):
                 rows = rows.replace(b",", b" ")
+            stamps = block.stamps_ns
             if times:
-                stream.write(rows)
-                times.write(_stamped(b"\n" * len(block), block.stamps_ns, b""))
+                stream.write(_as_lines(rows, b" ", b""))
+                times.write(_with_seconds(b"%d.%09d\n" * len(block), stamps))
             elif format == "euroc":
-                stream.write(_prefixed(rows, b"%d,") % tuple(block.stamps_ns.tolist()))
+                stream.write(_as_lines(rows, b",", b"%d,") % tuple(stamps.tolist()))
             else:
-                stream.write(_stamped(rows, block.stamps_ns, b" " if format == "tum" else b","))
+                separator = b" " if format == "tum" else b","
+                stream.write(
+                    _with_seconds(_as_lines(rows, separator, b"%d.%09d" + separator), stamps)
+                )
 
 
 def _header(format: str, block: Recording) -> str:
@@ -77,12 +81,12 @@ def _numbers(block: Recording, format: str) -> Floats:
     return np.hstack([positions, block.orientations])
 
 
-def _stamped(rows: bytes, stamps_ns: Stamps, separator: bytes) -> bytes:
-    """`rows` with seconds, to nine places, in front of each. The stamps rise."""
-    template = _prefixed(rows, b"%d.%09d" + separator)
+def _as_lines(json_rows: bytes, separator: bytes, prefix: bytes) -> bytes:
+    """From "1,2],[3,4" to one line for each row, starting with `prefix`."""
+    return b"".join([prefix, json_rows.replace(b"]%b[" % separator, b"\n" + prefix), b"\n"])
+
+
+def _with_seconds(template: bytes, stamps_ns: Stamps) -> bytes:
+    """Fill each "%d.%09d" with a stamp. They rise, so any negative ones come first."""
     template = template.replace(b"%d.", b"-%d.", int(np.sum(stamps_ns < 0)))
     return template % tuple(np.column_stack(np.divmod(np.abs(stamps_ns), 10**9)).ravel().tolist())
-
-
-def _prefixed(rows: bytes, prefix: bytes) -> bytes:
-    return prefix + rows[:-1].replace(b"\n", b"\n" + prefix) + b"\n"

@@ -1,0 +1,70 @@
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy.spatial.transform import Rotation
+
+from quat_interp.motion.params_file import read_params_file
+from quat_interp.recordings import write_recording
+from support.recorded import shared_recording
+from support.trajectories import run, turning
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def limits_for(recording, name="in.csv"):
+    write_recording(name, recording)
+    assert run("inspect", name, "-o", "p.yaml") == 0
+    return read_params_file("p.yaml")
+
+
+@pytest.mark.parametrize("rate", [30, 300, 1000])
+@pytest.mark.parametrize(("noise", "jitter"), [(0, 0), (0.001, 0), (0.005, 0), (0, 0.2)])
+def test_limits_cover_the_motion_and_noise_does_not_inflate_them(rate, noise, jitter):
+    random = np.random.default_rng(1)
+    seconds = np.arange(20 * rate) / rate
+    stamped = seconds + random.uniform(-jitter, jitter, len(seconds)) / rate
+    swing = turning(stamped, yaw=0.5 * np.sin(8 * seconds))  # 4 rad/s, 32 rad/s^2
+    shaken = Rotation.from_rotvec(random.normal(0, noise, (len(seconds), 3)))
+    orientations = (shaken * Rotation.from_quat(swing.orientations)).as_quat()
+    limits = limits_for(replace(swing, orientations=orientations))
+    assert 4 <= limits["max_angular_velocity"] <= 2 * 4
+    assert 32 <= limits["max_angular_acceleration"] <= 2.5 * 32
+    assert 256 <= limits["max_angular_jerk"] <= 2500
+
+
+def test_steady_motion_gets_limits_that_can_reach_it_and_a_dropout_is_no_motion():
+    seconds = np.r_[np.arange(100), np.arange(160, 260)] / 100
+    source = turning(seconds, yaw=0.1 * seconds + 2 * (seconds > 1))
+    limits = limits_for(replace(source, positions=None))
+    assert limits["max_angular_velocity"] == 0.13
+    assert limits["max_angular_acceleration"] > 0.5
+    assert "max_linear_velocity" not in limits
+
+
+@pytest.mark.parametrize("rows", [1, 2, 3, 50])
+def test_a_still_recording_keeps_the_defaults_whatever_its_name(rows):
+    still = replace(turning(np.arange(rows), yaw=np.ones(rows)), positions=None)
+    assert limits_for(still, "a\nrate: 1\n.csv") == {"limits": True}
+
+
+def test_what_is_printed_reports_the_faults_and_is_the_params_file(capsys):
+    assert run("inspect", shared_recording("tum_fr2_desk.txt"), "-o", "p.yaml") == 0
+    printed = capsys.readouterr().out
+    assert printed == Path("p.yaml").read_text()
+    report = " ".join(printed.split())
+    for fact in ("rate 303 Hz", "longest gap 11.99 s", "sign flips 29", "later row kept: 1"):
+        assert fact in report
+    assert read_params_file("p.yaml")["max_angular_acceleration"] < 60
+
+
+@pytest.mark.parametrize("name", ["tum_fr1_xyz.txt", "broad_fast_rotation.txt"])
+def test_suggested_limits_do_not_hold_the_recording_back(name, capsys):
+    source = shared_recording(name)
+    assert run("inspect", source, "-o", "p.yaml") == 0
+    assert run("smooth", source, "-o", "out.tum", "--params-file", "p.yaml") == 0
+    assert "held back" not in capsys.readouterr().err
