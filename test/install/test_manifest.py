@@ -1,0 +1,52 @@
+"""package.xml and the RViz config against the code."""
+
+import ast
+import sys
+from xml.etree import ElementTree
+
+import yaml
+
+from quat_interp.ros.topics import INPUTS
+from support.installing import CHECKOUT
+
+ROSDEP_KEYS = {
+    "matplotlib": "python3-matplotlib",
+    "mpl_toolkits": "python3-matplotlib",
+    "numba": "python3-numba",
+    "llvmlite": "python3-numba",
+    "numpy": "python3-numpy",
+    "orjson": "python3-orjson",
+    "rosbags": "python3-rosbags-pip",
+    "scipy": "python3-scipy",
+    "tf2_ros": "tf2_ros_py",
+    "yaml": "python3-yaml",
+}
+
+
+def imported_packages(path):
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.partition(".")[0] for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            yield node.module.partition(".")[0]
+
+
+def test_package_xml_names_everything_that_is_imported():
+    manifest = ElementTree.parse(CHECKOUT / "package.xml").getroot()
+    named = {entry.text for entry in manifest if entry.tag.endswith("depend")}
+    sources = [*CHECKOUT.glob("quat_interp/**/*.py"), *CHECKOUT.glob("launch/*.py")]
+    imported = {name for path in sources for name in imported_packages(path)}
+    foreign = imported - sys.stdlib_module_names - {"quat_interp"}
+    assert {"rclpy", "launch_ros"} <= foreign
+    assert {ROSDEP_KEYS.get(name, name) for name in foreign} - named == set()
+
+
+def test_rviz_shows_targets_and_output_and_can_drag():
+    manager = yaml.safe_load((CHECKOUT / "config/interp.rviz").read_text())["Visualization Manager"]
+    displays = {display["Class"].partition("/")[2]: display for display in manager["Displays"]}
+    assert all(display["Enabled"] for display in displays.values()), "RViz's default is off"
+    assert "TF" in displays and displays["Pose"]["Topic"]["Value"] in INPUTS
+    marker_node = (CHECKOUT / "quat_interp/ros/marker_node.py").read_text()
+    assert f'"{displays["MarkerArray"]["Topic"]["Value"]}"' in marker_node
+    assert f'"{displays["InteractiveMarkers"]["Interactive Markers Namespace"]}"' in marker_node
+    assert manager["Tools"][0]["Class"] == "rviz_default_plugins/Interact"
