@@ -1,0 +1,129 @@
+"""Reads targets straight from serialised messages (little-endian CDR).
+
+Building rclpy's message objects costs ten times as much, and would not let a huge path be
+refused before it is unpacked. A truncated message raises `struct.error`.
+"""
+
+import math
+from struct import Struct
+
+from ..motion import MAX_WAYPOINTS
+from ..rotation import floats
+from .targets import Floats, Refused, Target, Waypoints
+
+_START = 4  # CDR aligns each number to its size, counting from the end of a 4-byte preamble.
+_LITTLE_ENDIAN = b"\x00\x01"
+
+_count_at = Struct("<I").unpack_from
+_stamp_and_length_at = Struct("<iII").unpack_from
+_quaternion_at = Struct("<4d").unpack_from
+_pose_at = Struct("<7d").unpack_from
+_imu_at = Struct("<25d").unpack_from
+_odometry_at = Struct("<7d288x42d").unpack_from
+_POSE_SIZE = 56
+
+
+def orientation(data: bytes) -> Target:
+    frame, stamp_ns, end = _first_header(data)
+    return Target(frame, stamp_ns, _quaternion_at(data, _doubles_after(end)))
+
+
+def pose(data: bytes) -> Target:
+    frame, stamp_ns, end = _first_header(data)
+    numbers = _pose_at(data, _doubles_after(end))
+    return Target(frame, stamp_ns, numbers[3:], numbers[:3])
+
+
+def imu(data: bytes) -> Target:
+    _, stamp_ns, end = _first_header(data)  # Its frame id names the sensor, not the world.
+    numbers = _imu_at(data, _doubles_after(end))
+    if numbers[4] == -1.0:
+        raise Refused("no_orientation", "it has no orientation (orientation_covariance[0] is -1)")
+    attitude = numbers[:4]
+    return Target(b"", stamp_ns, attitude, None, _rate(attitude, numbers[13:16], numbers[16:25:4]))
+
+
+def odometry(data: bytes) -> Target:
+    frame, stamp_ns, end = _first_header(data)
+    _, end = _string(data, end)
+    numbers = _odometry_at(data, _doubles_after(end))
+    attitude, variances = numbers[3:7], numbers[13::7]
+    angular = _rate(attitude, numbers[10:13], variances[3:])
+    linear = _rate(attitude, numbers[7:10], variances[:3])
+    return Target(frame, stamp_ns, attitude, numbers[:3], angular, linear)
+
+
+def path(data: bytes) -> Waypoints:
+    frame, path_stamp_ns, end = _first_header(data)
+    end += -end % 4
+    (count,) = _count_at(data, end)
+    if count > MAX_WAYPOINTS:
+        raise Refused("path", f"it has {count} poses; the limit is {MAX_WAYPOINTS}")
+    end += 4
+    frames, stamps_ns, orientations, positions = {frame}, [], [], []
+    for _ in range(count):
+        frame, stamp_ns, end = _header(data, end)
+        end = _doubles_after(end)
+        numbers = _pose_at(data, end)
+        end += _POSE_SIZE
+        frames.add(frame)
+        stamps_ns.append(stamp_ns)
+        orientations.append(numbers[3:])
+        positions.append(numbers[:3])
+    named = {frame.lstrip(b"/") for frame in frames} - {b""}
+    if len(named) > 1:
+        first, second = (frame[:60].decode(errors="replace") for frame in sorted(named)[:2])
+        raise Refused("frame", f"it mixes the frames {first!r} and {second!r}")
+    return Waypoints(
+        named.pop() if named else b"", path_stamp_ns, stamps_ns, orientations, positions
+    )
+
+
+def transforms(data: bytes, limit: int) -> list[tuple[bytes, Target]]:
+    """Each child frame of a TFMessage with its pose. Refuses one of more than `limit`."""
+    _require_little_endian(data)
+    (count,) = _count_at(data, _START)
+    if count > limit:
+        raise Refused("too_many_bodies", f"it has {count} transforms; the limit is {limit}")
+    end, result = _START + 4, []
+    for _ in range(count):
+        frame, stamp_ns, end = _header(data, end)
+        child, end = _string(data, end)
+        end = _doubles_after(end)
+        numbers = _pose_at(data, end)
+        end += _POSE_SIZE
+        result.append((child, Target(frame, stamp_ns, numbers[3:], numbers[:3])))
+    return result
+
+
+def _rate(attitude: Floats, in_body_axes: Floats, variances: Floats) -> Floats | None:
+    """A rate in the parent frame's axes, or None where the sender gave none."""
+    given = variances[0] != -1.0 and (any(in_body_axes) or any(variances))
+    usable = math.isfinite(math.hypot(*in_body_axes)) and 0.01 < math.hypot(*attitude) < 2.0
+    return floats.rotate(floats.normalize(attitude), in_body_axes) if given and usable else None
+
+
+def _require_little_endian(data: bytes) -> None:
+    if not data.startswith(_LITTLE_ENDIAN):
+        raise Refused("malformed", f"its encoding is 0x{data[:2].hex()}, not little-endian CDR")
+
+
+def _first_header(data: bytes) -> tuple[bytes, int, int]:
+    _require_little_endian(data)
+    return _header(data, _START)
+
+
+def _header(data: bytes, start: int) -> tuple[bytes, int, int]:
+    seconds, nanoseconds, length = _stamp_and_length_at(data, start)
+    end = start + 12 + length
+    return data[start + 12 : end - 1], seconds * 1_000_000_000 + nanoseconds, end
+
+
+def _string(data: bytes, start: int) -> tuple[bytes, int]:
+    start += -start % 4
+    end = start + 4 + _count_at(data, start)[0]
+    return data[start + 4 : end - 1], end
+
+
+def _doubles_after(end: int) -> int:
+    return end + (_START - end) % 8

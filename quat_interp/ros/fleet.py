@@ -1,0 +1,129 @@
+"""The bodies heard on target_tf, each smoothed by an engine of its own."""
+
+import struct
+import time
+from fnmatch import fnmatchcase
+
+from . import decoding
+from .body import Body, Surroundings
+from .targets import Refused, Target, frame_name
+
+_MAX_TRANSFORMS = 10_000  # In one message, or twice max_bodies if that is more.
+_QUEUED_PER_BODY = 8
+_LOWEST_RATE = 0.1
+
+
+class Fleet:
+    def __init__(self, shared: Surroundings) -> None:
+        self._shared = shared
+        self.bodies: dict[str, Body] = {}
+        self.queued: dict[str, list[tuple[int, Target]]] = {}
+        self._heard_ns: dict[str, int] = {}
+        self._names: dict[bytes, str] = {}
+        self._waiting_for_tf: set[Body] = set()
+        self.reconfigure()
+
+    def hear(self, messages: list[tuple[int, bytes]]) -> None:
+        """Queue the transforms in these (arrival, TFMessage). Of a flood, keep the newest."""
+        budget = 2 * self._shared.settings.max_bodies
+        limit, kept = max(budget, _MAX_TRANSFORMS), []
+        for arrival_ns, data in reversed(messages):
+            try:
+                kept.append((arrival_ns, decoding.transforms(data, limit)))
+            except (Refused, struct.error) as error:
+                cause = getattr(error, "cause", "malformed")
+                self._shared.journal.refuse(cause, "a message on target_tf", error)
+                continue
+            if (budget := budget - len(kept[-1][1])) <= 0:
+                break
+        for arrival_ns, transforms in reversed(kept):
+            for child, target in transforms:
+                name = self._names.get(child)
+                if name is None:
+                    name = self._admit(child)
+                if name:
+                    queue = self.queued.setdefault(name, [])
+                    queue.append((arrival_ns, target))
+                    del queue[:-_QUEUED_PER_BODY]
+
+    def feed(self, earliest_ns: int, latest_ns: int, seconds: float) -> None:
+        """Give queued targets to their bodies, in turn, for about `seconds` at most."""
+        stop = time.perf_counter() + seconds
+        for name in list(self.queued):
+            queue = self.queued.pop(name)
+            body = self.bodies.get(name) or self._new_body(name)
+            if body is not None:
+                for arrival_ns, target in queue:
+                    now_ns = min(max(arrival_ns, earliest_ns), latest_ns)
+                    if body.offer(now_ns, target, f"{name!r} on target_tf"):
+                        self.bodies[name] = body
+                        self._heard_ns[name] = now_ns
+                if body.waiting:
+                    self._waiting_for_tf.add(body)
+            if time.perf_counter() > stop:
+                break
+
+    def retry(self, now_ns: int) -> None:
+        for body in list(self._waiting_for_tf):
+            body.retry(now_ns)
+            if not body.waiting:
+                self._waiting_for_tf.remove(body)
+
+    def drop_silent(self, now_ns: int) -> None:
+        timeout_ns = self._shared.settings.body_timeout * 1e9
+        for name, heard_ns in list(self._heard_ns.items()):
+            if heard_ns > now_ns:  # The clock went back.
+                self._heard_ns[name] = now_ns
+            elif now_ns - heard_ns > timeout_ns:
+                sample = self.bodies[name].sample
+                if sample is None or sample.settled:
+                    del self.bodies[name], self._heard_ns[name]
+
+    def reconfigure(self) -> None:
+        """Take up the node's settings, less its start pose. Bodies tick when /tf is due."""
+        settings = self._shared.settings
+        rate = max(min(settings.rate, settings.tf_rate), _LOWEST_RATE)
+        self._body_settings = settings.changed(
+            rate=rate, start_orientation=None, start_position=None
+        )
+        self._names.clear()
+        for body in self.bodies.values():
+            body.smoother.configure(self._body_settings)
+
+    def clear(self) -> None:
+        for held in (self.bodies, self.queued, self._heard_ns, self._waiting_for_tf):
+            held.clear()
+
+    def _admit(self, child: bytes) -> str:
+        """The name to smooth `child` under, or "" to pass it over."""
+        settings = self._shared.settings
+        try:
+            if not (name := frame_name(child)):
+                raise Refused("frame", "its child_frame_id is empty")
+            if name + settings.body_suffix == settings.child_frame:
+                raise Refused("frame", f"{name!r} would be published as child_frame is")
+        except Refused as refusal:
+            self._shared.journal.refuse(refusal.cause, "a transform on target_tf", refusal)
+            return ""
+        is_output = name == settings.child_frame or name.endswith(settings.body_suffix)
+        patterns = settings.body_frames or ("*",)
+        if is_output or not any(fnmatchcase(name, pattern) for pattern in patterns):
+            name = ""
+        elif name not in self.bodies and len(self.queued) >= 2 * settings.max_bodies:
+            self._refuse_surplus(name)
+            return ""
+        if len(self._names) > 4 * settings.max_bodies + _MAX_TRANSFORMS:
+            self._names.clear()
+        self._names[child] = name
+        return name
+
+    def _new_body(self, name: str) -> Body | None:
+        settings = self._shared.settings
+        if len(self.bodies) >= settings.max_bodies:
+            self._refuse_surplus(name)
+            return None
+        return Body(self._shared, name + settings.body_suffix, self._body_settings)
+
+    def _refuse_surplus(self, name: str) -> None:
+        reason = f"max_bodies is {self._shared.settings.max_bodies}"
+        self._shared.journal.refuse("too_many_bodies", f"the new frame {name!r}", reason)

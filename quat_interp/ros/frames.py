@@ -1,0 +1,108 @@
+"""Moves targets between frames with tf2, listening to /tf only while there is a need."""
+
+from typing import Any, TypeVar
+
+from rclpy.node import Node
+from rclpy.serialization import deserialize_message
+from rclpy.time import Time
+
+from tf2_msgs.msg import TFMessage
+
+from ..rotation import floats
+from .inlet import Inlet
+from .targets import Floats, Target, Waypoints
+
+try:
+    import tf2_ros
+except ImportError:
+    tf2_ros = None
+
+# A listener made on demand has no history. This long after a stamp, it may stand in for it.
+_HISTORY_GRACE_NS = 2_000_000_000
+
+Moved = TypeVar("Moved", Target, Waypoints)
+
+
+class NoTransform(LookupError):
+    """tf2 cannot relate two frames, at least not yet."""
+
+
+def pose_of(message: Any) -> tuple[Floats, Floats]:
+    """The orientation and position in a TransformStamped."""
+    q, p = message.transform.rotation, message.transform.translation
+    return (q.x, q.y, q.z, q.w), (p.x, p.y, p.z)
+
+
+class Frames:
+    """A tf2_ros buffer, fed by the tick: the executor would spend far more on our own /tf."""
+
+    available = tf2_ros is not None
+
+    def __init__(self, node: Node) -> None:
+        self._node = node
+        self._buffer: Any = None
+        self._inlets: tuple[Inlet, ...] = ()
+        self._moves_targets = False
+
+    def listen(self) -> None:
+        """Put what has arrived into the buffer."""
+        for inlet, is_static in zip(self._inlets, (False, True), strict=False):
+            store = self._buffer.set_transform_static if is_static else self._buffer.set_transform
+            for data, _ in inlet.take():
+                for transform in deserialize_message(data, TFMessage).transforms:
+                    store(transform, "default_authority")
+
+    def forget(self) -> None:
+        """Drop every transform that is not static, queued ones too."""
+        if self._inlets:
+            self._inlets[0].take()
+            self._buffer.clear()
+
+    def latest_pose(self, parent: str, frame: str) -> tuple[Floats, Floats]:
+        """Where `frame` is. Stops listening afterwards, unless targets need it."""
+        pose = pose_of(self._look_up(parent, frame, 0))
+        if not self._moves_targets:
+            for inlet in self._inlets:
+                inlet.close()
+            self._inlets, self._buffer = (), None
+        return pose
+
+    def express(self, target: Moved, frame: str, parent: str) -> Moved:
+        """`target`, given in `frame`, as seen from `parent` at its stamp."""
+        self._moves_targets = True
+        try:
+            found = self._look_up(parent, frame, max(target.stamp_ns, 0))
+        except NoTransform:
+            found = self._look_up(parent, frame, 0)
+            ahead_ns = Time.from_msg(found.header.stamp).nanoseconds - target.stamp_ns
+            if not 0 <= ahead_ns <= _HISTORY_GRACE_NS:
+                raise
+        turn, (x, y, z) = pose_of(found)
+
+        def place(point: Floats) -> Floats:
+            dx, dy, dz = floats.rotate(turn, point)
+            return x + dx, y + dy, z + dz
+
+        if isinstance(target, Waypoints):
+            return target._replace(
+                orientations=[floats.multiply(turn, q) for q in target.orientations],
+                positions=[place(point) for point in target.positions],
+            )
+        # Velocities are left out: they lack the motion of one frame against the other.
+        orientation = floats.multiply(turn, target.orientation)
+        position = None if target.position is None else place(target.position)
+        return Target(target.frame, target.stamp_ns, orientation, position)
+
+    def _look_up(self, parent: str, frame: str, stamp_ns: int) -> Any:
+        if tf2_ros is None:
+            raise NoTransform("tf2_ros is not installed")
+        if not self._inlets:
+            self._buffer = tf2_ros.Buffer()
+            self._inlets = (
+                Inlet(self._node, TFMessage, "/tf", 100, "reliable"),
+                Inlet(self._node, TFMessage, "/tf_static", 100, "reliable", "transient_local"),
+            )
+        try:
+            return self._buffer.lookup_transform_core(parent, frame, Time(nanoseconds=stamp_ns))
+        except tf2_ros.TransformException as error:
+            raise NoTransform(" ".join(str(error).split())) from None

@@ -1,0 +1,126 @@
+"""The target topics: takes what has arrived and hands it to the bodies."""
+
+import struct
+import time
+from collections import deque
+from collections.abc import Callable
+from itertools import cycle
+
+from geometry_msgs.msg import PoseStamped, QuaternionStamped
+from nav_msgs.msg import Odometry, Path
+from rclpy.node import Node
+from sensor_msgs.msg import Imu
+
+from tf2_msgs.msg import TFMessage
+
+from . import decoding
+from .body import Body
+from .fleet import Fleet
+from .inlet import Delivery, Inlet
+from .targets import Refused, Target, Waypoints
+
+_STREAM_DEPTH = 50
+_MOST_PER_SECOND = 2000
+_TOPICS = (
+    ("target_pose", PoseStamped, decoding.pose, _STREAM_DEPTH),
+    ("target_orientation", QuaternionStamped, decoding.orientation, _STREAM_DEPTH),
+    ("target_imu", Imu, decoding.imu, _STREAM_DEPTH),
+    ("target_odom", Odometry, decoding.odometry, _STREAM_DEPTH),
+    ("target_path", Path, decoding.path, 5),
+)
+
+# Sources are rivals when they take over from each other this often within this many seconds.
+_RIVAL_SWITCHES, _RIVAL_SECONDS = 4, 5.0
+
+
+class Inputs:
+    def __init__(self, node: Node, body: Body, fleet: Fleet) -> None:
+        self._body, self._fleet = body, fleet
+        self._timeline, self._journal = body.shared.timeline, body.shared.journal
+        settings = body.shared.settings
+        qos = settings.target_reliability, settings.target_durability
+        self._decoders: dict[Inlet, Callable[[bytes], Target | Waypoints]] = {
+            Inlet(node, message_type, topic, depth, *qos): decode
+            for topic, message_type, decode, depth in _TOPICS
+        }
+        # Each body may come in a message of its own.
+        self._tf_inlet = Inlet(node, TFMessage, "target_tf", max(settings.max_bodies, 100), *qos)
+        self.inlets = [*self._decoders, self._tf_inlet]
+        self._to_survey = cycle(self.inlets)
+        self._connected: list[Inlet] = []
+        self._allowance, self._allowed_at = 0.0, 0.0
+        self._source: Inlet | None = None
+        self._sequence_number = 0
+        self._switches: deque[tuple[float, Inlet]] = deque(maxlen=_RIVAL_SWITCHES)
+
+    def take(self, sweep: bool) -> list[tuple[Inlet, Delivery]]:
+        """New messages, from topics with a publisher; a `sweep` looks at the others too."""
+        taken = []
+        for inlet in self.inlets if sweep else self._connected:
+            for delivery in inlet.take():
+                taken.append((inlet, delivery))
+        if sweep:
+            next(self._to_survey).survey()
+            self._connected = [inlet for inlet in self.inlets if inlet.publisher_count()]
+        return taken
+
+    def deliver(
+        self, taken: list[tuple[Inlet, Delivery]], earliest_ns: int, now_ns: int, own_tf: bytes
+    ) -> None:
+        """Pass messages on in order of arrival, which is held between the two times given."""
+        timeline, transforms = self._timeline, []
+        surplus = self._surplus(sum(inlet is not self._tf_inlet for inlet, _ in taken))
+        for arrival_ns, inlet, (data, info) in _by_arrival(taken):
+            if timeline.simulated or not arrival_ns:
+                arrival_ns = now_ns
+            arrival_ns = min(max(arrival_ns - timeline.shift_ns, earliest_ns), now_ns)
+            if inlet is self._tf_inlet:
+                if data != own_tf:
+                    transforms.append((arrival_ns, data))
+                continue
+            if (surplus := surplus - 1) >= 0 and self._decoders[inlet] is not decoding.path:
+                continue
+            source = f"a target on {inlet.topic}"
+            try:
+                target = self._decoders[inlet](data)
+            except (Refused, struct.error) as error:
+                self._journal.refuse(getattr(error, "cause", "malformed"), source, error)
+                continue
+            self._note_source(inlet, info.get("publication_sequence_number"))
+            self._body.offer(arrival_ns, target, source)
+        if transforms:
+            self._fleet.hear(transforms)
+
+    def rivals(self) -> list[str]:
+        """The topics whose publishers keep taking the output from each other."""
+        switches = self._switches
+        if len(switches) < _RIVAL_SWITCHES or time.monotonic() - switches[0][0] > _RIVAL_SECONDS:
+            return []
+        return sorted({inlet.topic for _, inlet in switches})
+
+    def _surplus(self, count: int) -> int:
+        """How many of `count` targets to pass over: none of a burst, the oldest of a flood."""
+        now = time.monotonic()
+        earned = (now - self._allowed_at) * _MOST_PER_SECOND
+        allowance = min(self._allowance + earned, _STREAM_DEPTH)
+        used = min(count, max(int(allowance), 1))
+        self._allowance, self._allowed_at = max(allowance - used, 0.0), now
+        return count - used
+
+    def _note_source(self, inlet: Inlet, sequence_number: int | None) -> None:
+        # rclpy does not say who sent a message, but one publisher's numbers only rise.
+        # Humble gives no numbers, so there any second publisher counts.
+        rose = sequence_number is not None and sequence_number > self._sequence_number
+        if inlet is not self._source or (not rose and inlet.publisher_count() > 1):
+            self._switches.append((time.monotonic(), inlet))
+        self._source, self._sequence_number = inlet, sequence_number or 0
+
+
+def _by_arrival(taken: list[tuple[Inlet, Delivery]]) -> list[tuple[int, Inlet, Delivery]]:
+    """Interleave the topics by arrival time, keeping each topic's own order."""
+    timed, previous, arrival_ns = [], None, 0
+    for inlet, delivery in taken:
+        floor_ns = arrival_ns if inlet is previous else 0
+        previous, arrival_ns = inlet, max(delivery[1]["received_timestamp"], floor_ns)
+        timed.append((arrival_ns, inlet, delivery))
+    return sorted(timed, key=lambda item: item[0])

@@ -1,0 +1,59 @@
+"""The `interp_node` executable: the tick on the main thread, the executor on another."""
+
+import gc
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Sequence
+from typing import Any
+
+from .process import Stop, run
+
+_GIL_TURN_SECONDS = 2e-4  # The longest that a service or timer keeps the tick waiting.
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the node until Ctrl-C or SIGTERM. Returns 0, 2 for bad arguments, 1 if the tick dies."""
+    return run(_make_node, argv, _serve)
+
+
+def _make_node() -> Any:
+    from .node import InterpNode
+
+    return InterpNode()
+
+
+def _serve(node: Any, stop: Stop) -> int:
+    from rclpy.executors import SingleThreadedExecutor
+
+    executor = SingleThreadedExecutor()
+    executor.add_node(node)
+
+    def spin() -> None:
+        while not stop.asked:
+            try:
+                executor.spin_once()
+            except Exception:  # A bad /clock message or a client that left must not end it.
+                node.loop.journal.warn("callback", f"A callback failed: {traceback.format_exc()}")
+                time.sleep(0.01)
+
+    sys.setswitchinterval(_GIL_TURN_SECONDS)
+    gc.freeze()  # A full collection would otherwise walk every imported module, mid-motion.
+    spinner = threading.Thread(target=spin, name="executor", daemon=True)
+    spinner.start()
+    try:
+        node.loop.run(stop)
+    except Exception:
+        node.get_logger().fatal(f"The tick died: {traceback.format_exc()}")
+        return 1
+    finally:
+        stop.ask()
+        executor.wake()
+        spinner.join()
+        executor.shutdown()
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

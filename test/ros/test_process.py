@@ -1,0 +1,53 @@
+"""Starting and stopping."""
+
+import signal
+
+import pytest
+from geometry_msgs.msg import PoseStamped
+
+from support.ros_motion import pose, yaw
+from support.ros_rig import NODE, PATIENCE, Process
+
+
+def test_bad_arguments_stop_it_with_one_line_naming_them(network):
+    cases = {
+        "-p rate:=0": "rate must be a number",
+        "-p rate:=-5": "rate must be a number",
+        "-p rate:=fast": "got 'fast'",
+        "-p max_angular_velocty:=1": "did you mean max_angular_velocity?",
+        "-p parent_frame:=smoothed": "child_frame must differ",
+        "--params-file /no/such.yaml": "/no/such.yaml",
+        "rate=5": "rate=5",
+        "-- rate:=5": "-p rate:=5",
+    }
+    processes = {text: Process(network, *NODE, "--ros-args", *text.split()) for text in cases}
+    try:
+        for text, process in processes.items():
+            assert process.popen.wait(PATIENCE) == 2, process.log
+            (line,) = (line for line in process.log.splitlines() if line.startswith("quat_interp:"))
+            assert cases[text] in line
+            assert "Traceback" not in process.log
+    finally:
+        for process in processes.values():
+            process.close()
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_says_what_it_waits_for_and_exits_cleanly(start, number):
+    rig = start(rate=1000)
+    rig.until_logged(f"Waiting for a target on {rig.namespace}/target_pose")
+    poses = rig.record(PoseStamped, "smoothed_pose")
+    rig.publisher(PoseStamped, "target_pose").publish(pose(yaw(30)))
+    rig.until(lambda: poses.last)
+    assert rig.process.stop(number) == 0
+    assert "ERROR" not in rig.log
+
+
+def test_exits_non_zero_if_the_tick_dies(start):
+    sabotaged = (
+        "import sys; from quat_interp import motion; from quat_interp.ros.main import main;"
+        "motion.Smoother.step = lambda self, now: 1 / 0; sys.exit(main())"
+    )
+    rig = start(program=("-c", sabotaged), may_fail=True)
+    assert rig.process.popen.wait(PATIENCE) == 1
+    assert "The tick died" in rig.log and "ZeroDivisionError" in rig.log

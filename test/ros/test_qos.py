@@ -1,0 +1,36 @@
+from geometry_msgs.msg import PoseStamped
+from rclpy.qos import QoSProfile
+
+from support.ros_motion import is_at, pose, yaw
+from support.ros_rig import BEST_EFFORT, LATCHED
+
+
+def test_both_kinds_of_publisher_are_heard_and_no_message_counts_twice(start):
+    rig = start()
+    poses = rig.record(PoseStamped, "smoothed_pose", QoSProfile(depth=10))
+    lossy = rig.publisher(PoseStamped, "target_pose", BEST_EFFORT)
+    rig.until(lambda: is_at(poses.last, yaw(10)), meanwhile=lambda: lossy.publish(pose(yaw(10))))
+
+    reliable = rig.publisher(PoseStamped, "target_pose")
+    rig.until(lambda: reliable.get_subscription_count() == 2)
+    for _ in range(20):
+        reliable.publish(pose((0, 0, 0, 0)))
+        rig.sleep(0.005)
+    reliable.publish(pose(yaw(20)))
+    rig.until(lambda: is_at(poses.last, yaw(20)))
+    assert rig.diagnosis()["refused"] == "20"
+    assert "cannot be heard" not in rig.log
+
+
+def test_latched_goal_sent_before_the_node_and_mismatches_named(start):
+    rig = start(target_durability="transient_local", target_reliability="reliable")
+    latched = rig.publisher(PoseStamped, "target_pose", LATCHED, wait=False)
+    latched.publish(pose(yaw(25)))
+    poses = rig.record(PoseStamped, "smoothed_pose", BEST_EFFORT)
+    rig.until(lambda: is_at(poses.last, yaw(25)))
+
+    rig.publisher(PoseStamped, "target_pose", wait=False)
+    rig.until_logged(f"{rig.namespace}/target_pose cannot be heard: its QoS durability")
+    rig.node.create_subscription(PoseStamped, "smoothed_pose", lambda _: None, LATCHED)
+    rig.until_logged("smoothed_pose will receive nothing: its QoS durability")
+    rig.diagnosis(lambda report: "target_durability" in report["message"])

@@ -1,0 +1,126 @@
+"""Other frames, the start frame and the cross-check: with tf2_ros, and without it."""
+
+import importlib.util
+import time
+
+import pytest
+from diagnostic_msgs.msg import DiagnosticStatus
+from geometry_msgs.msg import PoseStamped
+from nav_msgs.msg import Path
+
+from support.ros_motion import assert_safe, is_at, path, pose, tf, transform, yaw
+from support.ros_rig import LATCHED
+from tf2_msgs.msg import TFMessage
+
+needs_tf2 = pytest.mark.skipif(
+    not importlib.util.find_spec("tf2_ros"), reason="tf2_ros is not installed"
+)
+
+
+def test_without_tf2_other_frames_are_refused_and_the_check_is_unavailable(start):
+    hidden = (
+        "import sys; sys.modules['tf2_ros'] = None;"
+        "from quat_interp.ros.main import main; sys.exit(main())"
+    )
+    rig = start(program=("-c", hidden))
+    poses, targets = (
+        rig.record(PoseStamped, "smoothed_pose"),
+        rig.publisher(PoseStamped, "target_pose"),
+    )
+    targets.publish(pose(yaw(0), frame="map"))
+    targets.publish(pose(yaw(90), frame="camera"))
+    report = rig.diagnosis(lambda report: report.get("refused_frame") == "1")
+    assert report["tf2_check"] == "unavailable"
+    assert "'camera' to parent_frame 'map': tf2_ros is not installed" in rig.log
+    assert is_at(poses.last, yaw(0))
+
+
+@needs_tf2
+@pytest.mark.parametrize("precision", ["float64", "float32"])
+def test_cross_check_passes_and_can_fail(start, precision):
+    rig = start(tf2_check_period=0.05, precision=precision, duration=5, limits=False)
+    poses, targets = (
+        rig.record(PoseStamped, "smoothed_pose"),
+        rig.publisher(PoseStamped, "target_pose"),
+    )
+    targets.publish(pose(yaw(0), (1, 2, 3)))
+    rig.until(lambda: poses.last)
+    targets.publish(pose(yaw(60), (1, 2, 3)))
+    report = rig.diagnosis(lambda report: int(report["tf2_checks"]) > 3)
+    assert (report["tf2_check"], report["tf2_check_failures"]) == ("passed", "0")
+    assert not rig.node.count_subscribers(f"{rig.namespace}/tf")
+
+    rig.call("reset")
+    assert rig.set(nlerp_threshold=0.5).successful
+    targets.publish(pose(yaw(10)))
+    rig.until(lambda: is_at(poses.last, yaw(10), within=1e-6))
+    targets.publish(pose(yaw(70)))
+    report = rig.diagnosis(lambda report: report["tf2_check"] == "failed")
+    assert report["level"] == DiagnosticStatus.ERROR
+    assert "tf2 interpolates a segment of 60 deg" in report["message"]
+    assert "tf2 cross-check failed" in rig.log
+
+
+@needs_tf2
+def test_targets_in_other_frames_are_transformed_or_refused(start):
+    rig = start(
+        rate=200, parent_frame="map", start_orientation=[0, 0, 0, 1], start_position=[0, 0, 0]
+    )
+    poses, targets = (
+        rig.record(PoseStamped, "smoothed_pose"),
+        rig.publisher(PoseStamped, "target_pose"),
+    )
+    static = rig.publisher(TFMessage, "tf_static", LATCHED, wait=False)
+    static.publish(tf(transform("camera", yaw(90), (0.1, 0, 0), frame="map")))
+    # One message, which has to wait for the listener that it brings into being.
+    targets.publish(pose(yaw(-80), (0.2, 0, 0), frame="camera", at=time.time()))
+    rig.until(lambda: is_at(poses.last, yaw(10), (0.1, 0.2, 0)))
+
+    # A moving frame counts as it was at the target's stamp, even if tf comes later.
+    moving, now = rig.publisher(TFMessage, "tf"), time.time()
+    rig.until(lambda: moving.get_subscription_count())
+    targets.publish(pose(yaw(0), frame="hand", at=now))
+    rig.sleep(0.1)
+    moving.publish(
+        tf(*(transform("hand", yaw(20 + 10 * t), frame="map", at=now + t) for t in (-1, 1)))
+    )
+    rig.until(lambda: is_at(poses.last, yaw(20), (0, 0, 0), within=1e-6))
+
+    rig.publisher(Path, "target_path").publish(path([(time.time() + 0.5, -60)], "camera"))
+    rig.until(lambda: is_at(poses.last, yaw(30), (0.1, 0, 0)))
+
+    targets.publish(pose(yaw(0), frame="nowhere"))
+    rig.until_logged("no transform from its frame 'nowhere' to parent_frame 'map'")
+    assert is_at(poses.last, yaw(30))
+    assert {message.header.frame_id for message in poses.messages} == {"map"}
+    assert_safe(poses.messages)
+
+
+@needs_tf2
+def test_starts_from_the_real_pose_and_waits_for_it_again_after_a_reset(start):
+    rig = start(rate=200, start_frame="tool")
+    poses, targets = (
+        rig.record(PoseStamped, "smoothed_pose"),
+        rig.publisher(PoseStamped, "target_pose"),
+    )
+    robot = rig.publisher(TFMessage, "tf", wait=False)
+
+    def comes_from(degrees):
+        def report_pose():
+            robot.publish(
+                tf(transform("tool", yaw(degrees), (0, 0, 1), frame="base", at=time.time()))
+            )
+
+        targets.publish(pose(yaw(10), (0, 0, 1.1), frame="base"))
+        rig.diagnosis(lambda report: "start_frame 'tool' in 'base'" in report["message"])
+        assert not len(poses)
+        rig.until(lambda: is_at(poses.last, yaw(10), (0, 0, 1.1)), meanwhile=report_pose)
+        assert is_at(poses.messages[0], yaw(degrees), (0, 0, 1))
+        assert_safe(poses.messages)
+
+    comes_from(30)
+    rig.until(lambda: not robot.get_subscription_count(), "the listener go")
+    rig.call("reset")
+    rig.sleep(0.1)
+    poses.clear()
+    comes_from(-10)
