@@ -6,6 +6,7 @@ from . import files
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s IN -o OUT [--to FORMAT] [options]"
     files.add_output_arguments(parser)
     files.add_input_arguments(parser)
 

@@ -51,8 +51,8 @@ def style(panel: Any, label: str) -> None:
 
 
 def plain(text: str) -> str:
-    """Keep a file's name from being read as a formula."""
-    return text.replace("$", r"\$")
+    """Keep a file's name from being read as a formula, or as a label to hide."""
+    return " " * text.startswith("_") + text.replace("$", r"\$")
 
 
 def thinned(times: Floats, values: Floats) -> tuple[Floats, Floats]:

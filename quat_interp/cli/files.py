@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..recordings import Recording, RecordingError, read_recording, write_recording
 from ..recordings.columns import RADIANS_PER
+from ..recordings.reading import times_file
 from ..recordings.stamps import TIME_UNITS
 from ..recordings.text_reader import TEXT_FORMATS
 from ..recordings.text_writer import NEED_POSITIONS
@@ -23,7 +24,10 @@ from .progress import progress_bar
 
 def add_input_arguments(parser: argparse.ArgumentParser, nargs: str | None = None) -> None:
     parser.add_argument(
-        "input", nargs=nargs, metavar="IN", help="TUM, EuRoC, KITTI or CSV file, BAG or BAG:TOPIC"
+        "input",
+        nargs=nargs,
+        metavar="IN",
+        help="TUM, EuRoC, KITTI or CSV file, BAG, BAG:TOPIC or BAG:PARENT,CHILD",
     )
     group = parser.add_argument_group("input, where the file does not say")
     in_bag = group.add_mutually_exclusive_group()
@@ -104,6 +108,8 @@ def write_output(args: argparse.Namespace, blocks: Iterable[Recording], expected
         count = write_recording(
             args.output, watched(), format=format, message=args.message, topic=args.output_topic
         )
+    if format == "kitti":
+        remark += f" (stamps in {times_file(args.output)})"
     return f"wrote {args.output}: {count:,} rows{remark}"
 
 

@@ -22,6 +22,7 @@ _LIMIT_RANGE = (1e-3, 1e9)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s IN [-o YAML] [options]"
     parser.add_argument(
         "-o", "--output", type=Path, metavar="YAML", help="also save what is printed"
     )

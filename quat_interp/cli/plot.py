@@ -20,6 +20,7 @@ _WIDEST_LINEAR_RANGE = 5  # A peak more times over the limit than this calls for
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s IN [IN ...] -o PNG [options]"
     drawing.add_picture_arguments(parser)
     parser.add_argument("--labels", nargs="+", metavar="TEXT", help="default: the files' names")
     parser.add_argument(
@@ -85,8 +86,9 @@ def draw(
         turned = Course(recording, np.degrees(angles)[:, None])
         lines += angle.plot(*drawing.thinned(turned.times + shift, turned.points[:, 0]), **line)
         course = Course.of_turning(recording)
+        is_noisy = course.is_noisy()
         for panel, order in ((speed, SPEED), (acceleration, ACCELERATION)):
-            motion = course.without_noise(order)
+            motion = course.without_noise(order) if is_noisy else course.row_to_row(order)
             top_speed = max(top_speed, motion.peak if order == SPEED else 0.0)
             if motion.window:
                 averaged, rough = True, course.row_to_row(order)

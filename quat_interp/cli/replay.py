@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -11,7 +11,7 @@ import numpy as np
 
 from ..motion import Sample, Smoother, TargetRefused
 from ..motion.settings import Settings
-from ..recordings import Recording
+from ..recordings import Recording, RecordingError
 from ..recordings.grid import Grid
 from ..recordings.recording import BLOCK_ROWS, Floats
 from ..rotation import angle_between
@@ -31,7 +31,7 @@ class Replay:
         self._settings = settings
         self._grid = Grid(int(recording.stamps_ns[0]), settings.rate)
         self.smoother = Smoother(**settings.engine_keywords())
-        self.held_back: Counter[str] = Counter()
+        self.held_back: dict[str, float] = defaultdict(float)
         self.last_stamp_ns = self._grid.first_ns
         self.expected_rows = self._grid.count_until(self._earliest_end_ns())
 
@@ -69,8 +69,11 @@ class Replay:
                 sample = smoother.step(now_ns)
                 if sample is not None:
                     yield sample
-                if orientation is None and (sample is None or sample.settled):
-                    return
+                    if orientation is None and sample.settled:
+                        return
+                elif orientation is None:
+                    causes = ", ".join(smoother.status().refused)
+                    raise RecordingError(f"every target was refused ({causes})")
             if limit := smoother.status().held_back_by:
                 self.held_back[limit] += ticks_per_look / self._grid.rate
 
@@ -85,12 +88,18 @@ class Replay:
             )
 
     def _earliest_end_ns(self) -> int:
-        """The last stamp, or later if the speed limit cannot get from start to end by then."""
+        """The last stamp, or later if the speed limits cannot get from start to end by then."""
         settings, recording = self._settings, self._recording
         start = settings.start_orientation or recording.orientations[0]
         turn = float(angle_between(start, recording.orientations[-1]))
-        travel_ns = turn / settings.max_angular_velocity * 1e9 if settings.limits else 0
-        return max(int(recording.stamps_ns[-1]), self._grid.first_ns + int(travel_ns))
+        seconds = turn / settings.max_angular_velocity
+        if recording.positions is not None:
+            origin = settings.start_position or recording.positions[0]
+            distance = math.dist(origin, recording.positions[-1])
+            if distance <= settings.max_target_distance:
+                seconds = max(seconds, distance / settings.max_linear_velocity)
+        travel_ns = int(seconds * 1e9) if settings.limits else 0
+        return max(int(recording.stamps_ns[-1]), self._grid.first_ns + travel_ns)
 
 
 def _rows_or_none(rows: Floats | None, count: int) -> list[list[float] | None]:

@@ -15,6 +15,7 @@ from . import files
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s IN -o OUT (--rate HZ | --at FILE) [--method M] [options]"
     when = parser.add_mutually_exclusive_group(required=True)
     when.add_argument("--rate", type=float, metavar="HZ", help="even stamps, from the first")
     when.add_argument(

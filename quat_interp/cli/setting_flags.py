@@ -24,8 +24,8 @@ def add_setting_arguments(parser: argparse.ArgumentParser, names: Iterable[str])
             shape = {"metavar": "true|false", "nargs": "?", "const": "true"}
         elif name in _VECTORS:
             shape = {"metavar": "NUMBER", "nargs": "+"}
-        unit = f", {setting.unit}" if setting.unit else ""
-        described = f"{setting.meaning} (default {setting.shown_default}{unit})"
+        unit = f", in {setting.unit}" if setting.unit else ""
+        described = f"{setting.meaning} (default: {setting.shown_default}{unit})"
         group.add_argument(flag_for(name), help=described.replace("%", "%%"), **shape)
 
 

@@ -12,6 +12,7 @@ _NAMED_IN_BAGS = ("parent_frame", "child_frame")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s IN -o OUT [--params-file YAML] [--SETTING VALUE ...] [options]"
     files.add_output_arguments(parser)
     add_setting_arguments(
         parser, [name for name in SETTINGS if SETTINGS[name].engine or name in _NAMED_IN_BAGS]
@@ -36,7 +37,7 @@ def run(args: argparse.Namespace) -> int:
     for cause, count in replay.smoother.status().refused.items():
         if count:
             outcome.append(f"targets refused ({cause}): {count:,}")
-    for limit, seconds in replay.held_back.most_common():
+    for limit, seconds in replay.held_back.items():
         outcome.append(f"held back for {seconds:.3g} s by {flag_for(limit)}")
     if settings.start_frame and not settings.start_orientation:
         outcome.append("start_frame needs live tf, so the first row is the start pose")

@@ -15,6 +15,7 @@ _LONGEST_WINDOW = 0.15  # Seconds. Averaging longer would flatten a hand's real 
 # White noise scores about 1.5; a sine scores 0.5 at six windows to the period. Each order holds
 # finer detail than the last, which less averaging would flatten, so each is allowed to be rougher.
 _ROUGHNESS = {SPEED: 0.12, ACCELERATION: 0.5, JERK: 0.7}
+_NOISY = 0.05  # Median over RMS surprise: near 1 for noise, near 0 for corners.
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,13 @@ class Course:
         times, vectors = _differences(self.times, self.points, order, 1)
         return Derivative(times, np.sqrt(_squares(vectors)))
 
+    def is_noisy(self) -> bool:
+        """Whether most rows are rough, as a sensor's are. A few sharp corners are not noise."""
+        vectors = _differences(self.times, self.points, ACCELERATION, 1)[1]
+        surprises = _surprises(vectors, 1)
+        surprises = surprises[np.isfinite(surprises)]
+        return bool(len(surprises) and np.median(surprises) > _NOISY**2 * surprises.mean())
+
     def without_noise(self, order: int) -> Derivative:
         """Differences of the shortest moving average in which motion outweighs noise."""
         times, points, width = self.times, self.points, 1
@@ -74,9 +82,13 @@ def _differences(times: Floats, points: Floats, order: int, stride: int) -> tupl
 
 
 def _is_rough(vectors: Floats, stride: int, allowed: float) -> bool:
-    middle = vectors[stride:-stride]
-    surprise = _squares(middle - _means(vectors, 2 * stride))
-    return bool(np.nansum(surprise) > allowed**2 * np.nansum(_squares(middle)))
+    total = np.nansum(_squares(vectors[stride:-stride]))
+    return bool(np.nansum(_surprises(vectors, stride)) > allowed**2 * total)
+
+
+def _surprises(vectors: Floats, stride: int) -> Floats:
+    """Each vector's squared distance from the mean of its neighbours."""
+    return _squares(vectors[stride:-stride] - _means(vectors, 2 * stride))
 
 
 def _means(values: Floats, apart: int) -> Floats:

@@ -35,8 +35,9 @@ def read_recording(
 ) -> Recording:
     """Read a TUM, EuRoC, KITTI or CSV file, or a bag, and tidy it.
 
-    For a bag, `topic` (or a path such as "run.mcap:/imu") picks a topic and `frames` a tf pair,
-    parent first. For text, `format`, `columns` ("t,qw,qx,qy,qz"), `time_unit` and `angle_unit`
+    For a bag, `topic` picks a topic and `frames` a tf pair, parent first; so do paths such as
+    "run.mcap:/imu" and "run.mcap:map,base_link".
+    For text, `format`, `columns` ("t,qw,qx,qy,qz"), `time_unit` and `angle_unit`
     say what the file does not, and a `times` file or a `rate` in Hz stamps rows that have none.
     Raises RecordingError, naming the file and the cause.
     """
@@ -47,7 +48,10 @@ def read_recording(
         if is_bag(file):
             from .bag_reader import read_bag
 
-            raw = read_bag(file, own_topic or topic, frames, progress)
+            if own_topic:  # What is said of this one bag beats what is said of all.
+                pair = own_topic.split(",")
+                topic, frames = (None, pair) if len(pair) == 2 else (own_topic, None)
+            raw = read_bag(file, topic, frames, progress)
         else:
             raw, stamped = read_text(file, Hints(format, columns, time_unit, angle_unit), progress)
             if not stamped:

@@ -62,9 +62,11 @@ class Resampler:
         times, runs = times[kept], runs[kept]
         orientations = np.empty((len(times), 4))
         positions = None if source.positions is None else np.empty((len(times), 3))
-        starts = np.flatnonzero(np.diff(runs, prepend=-1))
+        # Straight methods look no further than the next row, so one call serves every run.
+        groups = np.zeros_like(runs) if self._method in _STRAIGHT else runs
+        starts = np.flatnonzero(np.diff(groups, prepend=-1))
         for start, stop in zip(starts, [*starts[1:], len(times)], strict=False):
-            keys = self._keys(runs[start], times[start], times[stop - 1])
+            keys = self._keys(runs[start:stop], times[start:stop])
             # Counted from the first key, nanoseconds are exact as floats.
             key_times = (keys.stamps_ns - keys.stamps_ns[0]).astype(np.float64)
             new_times = (times[start:stop] - keys.stamps_ns[0]).astype(np.float64)
@@ -84,11 +86,11 @@ class Resampler:
             child_frame=source.child_frame,
         )
 
-    def _keys(self, run: int, first_ns: int, last_ns: int) -> Recording:
-        """The rows of `run` that bear on the stamps from `first_ns` to `last_ns`."""
-        low, high = np.searchsorted(self._recording.stamps_ns, [first_ns, last_ns])
-        low = max(low - _NEIGHBOURS, self._first_rows[run])
-        high = min(high + _NEIGHBOURS, self._last_rows[run])
+    def _keys(self, runs: NDArray[np.intp], times_ns: Stamps) -> Recording:
+        """The rows that bear on these times, from the runs that they are in."""
+        low, high = np.searchsorted(self._recording.stamps_ns, times_ns[[0, -1]])
+        low = max(low - _NEIGHBOURS, self._first_rows[runs[0]])
+        high = min(high + _NEIGHBOURS, self._last_rows[runs[-1]])
         return self._recording.rows(slice(low, high + 1))
 
     def _positions(self, times: Floats, points: Floats, new_times: Floats) -> Floats:

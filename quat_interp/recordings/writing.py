@@ -76,7 +76,13 @@ def output_format(path: Path, format: str | None) -> str:
         )
     if implied and implied != format and (implied in BAG_OUTPUTS or format in BAG_OUTPUTS):
         raise RecordingError(f"a name ending in {path.suffix} does not suit the format {format}")
+    if _is_stream(path) and format in ("kitti", *BAG_OUTPUTS):
+        raise RecordingError(f"{format} output needs a file, and {path} is a pipe or device")
     return format
+
+
+def _is_stream(path: Path) -> bool:
+    return os.path.exists(path) and not (path.is_file() or path.is_dir())
 
 
 def protect_inputs(output: Path, format: str | None, inputs: Iterable[Source | None]) -> None:
@@ -84,9 +90,9 @@ def protect_inputs(output: Path, format: str | None, inputs: Iterable[Source | N
     written = [output, times_file(output)] if format == "kitti" else [output]
     for source in filter(None, inputs):
         file = split_source(source)[0]
-        parts = [*file.iterdir()] if file.is_dir() else [times_file(file)]
-        for read in filter(Path.exists, [file, *parts]):
-            if any(path.exists() and path.samefile(read) for path in written):
+        parts = [*file.iterdir()] if os.path.isdir(file) else [times_file(file)]
+        for read in filter(os.path.isfile, [file, *parts]):
+            if any(os.path.isfile(path) and path.samefile(read) for path in written):
                 raise RecordingError(f"the output would overwrite the input {read}; rename it")
 
 
@@ -96,9 +102,11 @@ def staged(path: Path) -> Iterator[Path]:
     try:
         if path.is_dir():
             raise RecordingError(f"{path} is a folder, which is never replaced; give a new name")
-        if path.exists() and not path.is_file():  # A pipe or device is written to, not replaced.
+        if _is_stream(path):  # Written to, not replaced.
             yield path
             return
+        if path.exists() and not os.access(path, os.W_OK):
+            raise RecordingError(f"cannot write {path}: it is read-only")
         target = Path(os.path.realpath(path))  # Write through a link, as a shell would.
         with tempfile.TemporaryDirectory(prefix=".quat-interp-", dir=target.parent) as folder:
             yield Path(folder, path.name)

@@ -53,6 +53,8 @@ def test_help_ends_in_an_example_that_parses(command, capsys):
         ("smooth in.tum -o out.tum --max-speed 1", "--max-speed"),
         ("smooth in.tum -o out.tum --params-file none.yaml", "none.yaml"),
         ("smooth in.tum -o out.tum --rate 20000 --max-angular-velocity 1e-6", "limit is"),
+        ("smooth in.tum -o out.tum --rate 20000 --max-linear-velocity 1e-6", "limit is"),
+        ("smooth in.tum -o out.tum --start-position 5000 0 0", "every target was refused"),
         ("resample in.tum -o out.tum", "--rate --at"),
         ("resample in.tum -o out.tum --rate 0", "rate must be"),
         ("resample in.tum -o out.tum --rate 1e12", "rate must be"),
@@ -125,6 +127,12 @@ def test_a_long_run_shows_progress_on_a_terminal_and_cleans_up_when_stopped(stop
 def test_output_can_go_down_a_pipe():
     result = run_with_numpy_alone("convert", "in.tum", "-o", "/dev/stdout", "--to", "csv")
     assert len(np.loadtxt(result.stdout.splitlines()[1:], delimiter=",")) == 50
+
+
+def test_a_format_of_several_files_cannot_go_down_a_pipe(capsys):
+    os.mkfifo("pipe")
+    assert run("convert", "in.tum", "-o", "pipe", "--to", "kitti") == 2
+    assert "needs a file" in capsys.readouterr().err
 
 
 def test_numpy_alone_smooths_to_the_same_numbers():

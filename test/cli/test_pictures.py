@@ -46,6 +46,17 @@ def test_plot_draws_nothing_across_a_dropout_and_aligns_other_clocks():
     assert angle.lines[1].get_xdata().tolist() == [0, 1]
 
 
+def test_plot_averages_noise_but_never_a_corner():
+    seconds = np.arange(2000) / 1000
+    corners = turning(seconds, yaw=np.abs(seconds % 0.2 - 0.1))
+    noisy = turning(seconds, yaw=seconds + np.random.default_rng(0).normal(0, 1e-3, 2000))
+    sharp, faint, averaged = (
+        line.get_ydata().max() for line in panels_for(corners, noisy)[2].lines[:3]
+    )
+    assert sharp == pytest.approx(2000)
+    assert faint > 1000 * averaged
+
+
 def test_thinning_keeps_spikes_and_breaks():
     values = np.zeros(1_000_001)
     values[[123_457, 500_001, 777_777]] = 9, np.nan, -4

@@ -131,7 +131,7 @@ def test_a_tf_pair_is_composed_along_the_tree(robot):
     assert_allclose(camera.positions, np.c_[t + np.cos(t), np.sin(t), 0 * t], atol=1e-15)
     assert "has no pose: 2" in camera.summary()
 
-    odom = read_recording(robot, frames=("camera", "odom"))
+    odom = read_recording(f"{robot}:camera,odom")
     assert_allclose(yaw_of(odom.orientations), -np.arange(13) / 10 - np.pi / 2)
     assert_allclose(odom.positions, [[0, 1, 0]] * 13, atol=1e-15)
 
