@@ -81,7 +81,9 @@ class DemoPublisher(Node):
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="interp_demo", description="Publish moving targets.")
     parser.add_argument(
-        "recording", nargs="?", help="a trajectory file, BAG or BAG:TOPIC; default: built-in motion"
+        "recording",
+        nargs="?",
+        help="a trajectory file, BAG:TOPIC or BAG:PARENT,CHILD; default: a built-in motion",
     )
     parser.add_argument("--rate", default=DEMO_RATE.shown_default, help="Hz (default: %(default)s)")
     parser.add_argument("--frame", default="world", help="the targets' frame (default: world)")

@@ -42,7 +42,8 @@ class MarkerNode(Node):
         self._outputs: Inlet | None = None
         self._previous_pose: Any = None
         self._touched_at: float | None = None  # Set until the output has reached the marker.
-        self._held = self._moved = False
+        self._dragged_to: Any = None
+        self._held = False
         steady = Clock(clock_type=ClockType.STEADY_TIME)
         self._draw_timer = self.create_timer(1 / _DRAW_RATE, self._draw, clock=steady)
         self._draw_timer.cancel()
@@ -55,14 +56,13 @@ class MarkerNode(Node):
     def _on_feedback(self, feedback: Feedback) -> None:
         if self._targets is None:  # Until now we were no source, and must not look like a rival.
             self._targets = self.create_publisher(PoseStamped, "target_pose", TARGET_QOS)
+        if self._touched_at is None:
+            self._dragged_to = feedback.pose
         self._touched_at = time.monotonic()
-        event = feedback.event_type
-        if event in (Feedback.MOUSE_DOWN, Feedback.MOUSE_UP):
-            self._held = event == Feedback.MOUSE_DOWN
-        if event in (Feedback.MOUSE_DOWN, Feedback.POSE_UPDATE):
-            self._moved = event == Feedback.POSE_UPDATE
-        # The release repeats the pose, since the server keeps only the newest feedback.
-        if self._moved and event in (Feedback.POSE_UPDATE, Feedback.MOUSE_UP):
+        if feedback.event_type in (Feedback.MOUSE_DOWN, Feedback.MOUSE_UP):
+            self._held = feedback.event_type == Feedback.MOUSE_DOWN
+        if feedback.pose != self._dragged_to:  # RViz also reports a pose for a mere click.
+            self._dragged_to = feedback.pose
             # RViz's own stamp may be zero or old.
             stamp = self.get_clock().now().to_msg()
             header = Header(stamp=stamp, frame_id=feedback.header.frame_id)

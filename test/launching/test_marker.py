@@ -11,7 +11,7 @@ from visualization_msgs.msg import InteractiveMarkerFeedback as Feedback
 from visualization_msgs.msg import InteractiveMarkerUpdate, MarkerArray
 
 from support.ros_motion import assert_safe, is_at, numbers, pose, stamp_ns, yaw
-from support.ros_rig import Rig
+from support.ros_rig import LATCHED, Rig
 
 
 @pytest.fixture
@@ -22,24 +22,34 @@ def rig(network):
         assert marker.stop() == 0 and "Traceback" not in marker.log, marker.log
 
 
-def test_dragging_moves_the_output(rig):
+def test_a_drag_moves_the_output_and_a_click_does_not(rig):
     outputs = rig.record(PoseStamped, "smoothed_pose")
     feedback = rig.publisher(Feedback, "target_marker/feedback")
     assert rig.node.count_publishers("target_pose") == 0
 
-    def drag_to(degrees, position):
-        to = pose(yaw(degrees), position)
-        event = Feedback(header=to.header, pose=to.pose, event_type=Feedback.POSE_UPDATE)
+    def send(event_type, degrees):
+        at = pose(yaw(degrees), (degrees / 100, 0, 0))
+        event = Feedback(header=at.header, pose=at.pose, event_type=event_type)
         event.marker_name, event.client_id = "target", "rviz"
-        rig.until(
-            lambda: is_at(outputs.last, yaw(degrees), position),
-            meanwhile=lambda: feedback.publish(event),
-            every=0.03,
-        )
+        feedback.publish(event)
+        rig.sleep(0.02)
 
-    drag_to(0, (0, 0, 0))
-    targets = rig.record(PoseStamped, "target_pose")
-    drag_to(40, (0.1, 0.2, 0.3))
+    def click():
+        for event_type in (Feedback.MOUSE_DOWN, Feedback.MOUSE_UP):
+            send(Feedback.POSE_UPDATE, 0)
+            send(event_type, 0)
+
+    rig.until(lambda: rig.node.count_publishers("target_pose"), meanwhile=click)
+    targets = rig.record(PoseStamped, "target_pose", LATCHED)
+    for _ in range(5):
+        click()
+    assert len(targets) == len(outputs) == 0
+
+    send(Feedback.MOUSE_DOWN, 0)
+    for degrees in range(1, 41):
+        send(Feedback.POSE_UPDATE, degrees)
+    send(Feedback.MOUSE_UP, 40)
+    rig.until(lambda: is_at(outputs.last, yaw(40), (0.4, 0, 0)))
     assert_safe(outputs.messages)
     assert abs(stamp_ns(targets.last) * 1e-9 - time.time()) < 60
 
