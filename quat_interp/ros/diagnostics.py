@@ -5,8 +5,11 @@ from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
+from rclpy.time import Time
 
+from ..motion import Status
 from .loop import Loop
+from .rivals import Rivals
 from .tf2_check import Tf2Check
 
 _RATE_SHORTFALL = 0.9
@@ -16,6 +19,7 @@ class Diagnostics:
     def __init__(self, node: Node, loop: Loop, check: Tf2Check) -> None:
         self._node, self._loop, self._check = node, loop, check
         self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        self._rivals = Rivals(node, loop)
         self._name = node.get_fully_qualified_name()
         self._then, self._ticks_then, self._refused_then = time.monotonic(), 0, 0
         self._slow_reports = 0
@@ -33,7 +37,7 @@ class Diagnostics:
         loop, check = self._loop, self._check
         with loop.lock:
             loop.fleet.drop_silent(loop.now_ns)
-            bodies, rivals = loop.bodies(), loop.inputs.rivals()
+            bodies = loop.bodies()
             refused, ticks, now = dict(loop.journal.refused), loop.pacer.ticks, time.monotonic()
         statuses = []
         for body in bodies:
@@ -41,7 +45,7 @@ class Diagnostics:
                 statuses.append(body.smoother.status())
         rate = (ticks - self._ticks_then) / (now - self._then)
 
-        lasting = self._engine_problems(statuses) | self._rival_problems(rivals)
+        lasting = self._engine_problems(statuses) | self._rivals.look()
         lasting |= self._rate_problem(rate, now - self._then)
         for inlet in loop.inputs.inlets:
             if why := inlet.mismatch:
@@ -82,13 +86,14 @@ class Diagnostics:
     def _publish(self, error: str | None, warnings: list[str], figures: dict[str, Any]) -> None:
         if not self._publisher.get_subscription_count():
             return
+        loop = self._loop
         status = DiagnosticStatus(name=self._name, hardware_id="none")
         status.level = status.ERROR if error else status.WARN if warnings else status.OK
-        normal = "Holding" if self._loop.shared.holding else "Following"
+        normal = "Holding" if loop.shared.holding else "Following"
         status.message = "; ".join([error, *warnings] if error else warnings) or normal
         status.values = [KeyValue(key=k, value=str(v).lower()) for k, v in figures.items()]
         message = DiagnosticArray(status=[status])
-        message.header.stamp = self._node.get_clock().now().to_msg()
+        message.header.stamp = Time(nanoseconds=loop.now_ns + loop.timeline.shift_ns).to_msg()
         self._publisher.publish(message)
 
     def _waiting_for(self) -> str:
@@ -116,7 +121,7 @@ class Diagnostics:
             text += "; smoothed_pose waits for a position, from a target or start_position"
         return text
 
-    def _engine_problems(self, statuses: list[Any]) -> dict[str, str]:
+    def _engine_problems(self, statuses: list[Status]) -> dict[str, str]:
         problems, settings = {}, self._loop.shared.settings
         for status in statuses:
             if limit := status.held_back_by:
@@ -131,21 +136,6 @@ class Diagnostics:
                 )
         if self._loop.fleet.bodies and not settings.tf_rate:
             problems["tf_rate"] = "Frames from target_tf have no output, because tf_rate is 0"
-        return problems
-
-    def _rival_problems(self, topics: list[str]) -> dict[str, str]:
-        problems = {}
-        if topics:
-            senders = [
-                f"{info.node_name} on {topic}"
-                for topic in topics
-                for info in self._node.get_publishers_info_by_topic(topic)
-            ]
-            problems["rivals"] = "Rival sources fight over one output: " + ", ".join(senders)
-        for publisher in self._loop.outputs.pose_publishers:
-            topic = publisher.topic_name
-            if self._loop.main.sample is not None and self._node.count_publishers(topic) > 1:
-                problems.setdefault("rival_output", f"A rival node also publishes {topic}")
         return problems
 
     def _rate_problem(self, rate: float, seconds: float) -> dict[str, str]:

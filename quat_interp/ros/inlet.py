@@ -4,10 +4,10 @@ rclpy's executor spends more on one message than a whole tick costs, and a flood
 and so the GIL, busy for good. Taking from the subscription directly also gives arrival times.
 """
 
-from collections import deque
 from typing import Any
 
 from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.node import Node
 from rclpy.qos import (
     DurabilityPolicy,
@@ -18,10 +18,8 @@ from rclpy.qos import (
 )
 from rclpy.subscription import Subscription
 
+from .merging import Delivery, Merger
 from .qos_events import SubscriptionEventCallbacks
-
-Delivery = tuple[bytes, dict[str, Any]]
-"""A serialised message with the middleware's account of it (`received_timestamp` and so on)."""
 
 
 class _LeftToTheTick(ReentrantCallbackGroup):
@@ -51,10 +49,10 @@ class Inlet:
         self._may_add_best_effort = reliability == "auto"
         self._subscriptions: list[Subscription] = []
         self._handles: list[Any] = []
-        self._seen: deque[int] = deque(maxlen=4 * depth + 1000)
-        self._seen_set: set[int] = set()
+        self._merger = Merger(memory=4 * depth + 1000)
         self._type_name = f"{message_type.__module__.split('.')[0]}/msg/{message_type.__name__}"
         self._counts = 0, 0
+        self._wait_set: Any = None
         self.mismatch: str | None = None
         self._subscribe("reliable" if reliability == "auto" else reliability)
         self.topic: str = self._subscriptions[0].topic_name
@@ -69,7 +67,19 @@ class Inlet:
         deliveries = self._drain(handles[0])
         if len(handles) == 1:
             return deliveries
-        return self._merge(deliveries, self._drain(handles[1]))
+        lossy = self._drain(handles[1])
+        return self._merger.merge(deliveries, lossy) if deliveries or lossy else []
+
+    def wait(self, seconds: float) -> None:
+        """Block, without the GIL, until there is something to take or the time is up."""
+        if self._wait_set is None:
+            self._wait_set = rclpy_implementation.WaitSet(
+                2, 0, 0, 0, 0, 0, self._node.context.handle
+            )
+        self._wait_set.clear_entities()
+        for handle in self._handles:
+            self._wait_set.add_subscription(handle)
+        self._wait_set.wait(int(seconds * 1e9))
 
     def survey(self) -> None:
         """Look for publishers that are not heard; subscribe anew for them, or set `mismatch`.
@@ -93,34 +103,21 @@ class Inlet:
                 self.mismatch = f"its QoS {policy} does not match target_{policy}"
 
     def close(self) -> None:
+        self._wait_set = None
         for subscription in self._subscriptions:
             self._node.destroy_subscription(subscription)
 
     def _drain(self, handle: Any) -> list[Delivery]:
         deliveries: list[Delivery] = []
-        while delivery := handle.take_message(self._type, True):
+        while delivery := self._take_one(handle):
             deliveries.append(delivery)
             if len(deliveries) == self._depth:  # A flood must not keep the tick here.
                 break
         return deliveries
 
-    def _merge(self, reliable: list[Delivery], best_effort: list[Delivery]) -> list[Delivery]:
-        if not (reliable or best_effort):
-            return reliable
-        # A resent message that comes with a successor we already gave out is out of date.
-        for index in reversed(range(len(reliable))):
-            if _identity(reliable[index]) in self._seen_set:
-                del reliable[: index + 1]
-                break
-        fresh = []
-        for delivery in reliable + best_effort:
-            if (identity := _identity(delivery)) not in self._seen_set:
-                if len(self._seen) == self._seen.maxlen:
-                    self._seen_set.discard(self._seen[0])
-                self._seen.append(identity)
-                self._seen_set.add(identity)
-                fresh.append(delivery)
-        return sorted(fresh, key=lambda delivery: delivery[1]["source_timestamp"])
+    def _take_one(self, handle: Any) -> Delivery | None:
+        delivery: Delivery | None = handle.take_message(self._type, True)
+        return delivery
 
     def _subscribe(self, reliability: str) -> None:
         qos = QoSProfile(
@@ -139,8 +136,3 @@ class Inlet:
         )
         self._subscriptions.append(subscription)
         self._handles.append(subscription.handle)
-
-
-def _identity(delivery: Delivery) -> int:
-    data, info = delivery
-    return hash((info["source_timestamp"], len(data), data[:256]))

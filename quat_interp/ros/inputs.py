@@ -15,18 +15,19 @@ from tf2_msgs.msg import TFMessage
 
 from . import decoding
 from .body import Body
+from .bulk_inlet import BulkInlet
 from .fleet import Fleet
-from .inlet import Delivery, Inlet
+from .inlet import Inlet
+from .merging import Delivery
 from .targets import Refused, Target, Waypoints
 
-_STREAM_DEPTH = 50
+_STREAM_DEPTH, _PATH_DEPTH = 50, 10
 _MOST_PER_SECOND = 2000
-_TOPICS = (
-    ("target_pose", PoseStamped, decoding.pose, _STREAM_DEPTH),
-    ("target_orientation", QuaternionStamped, decoding.orientation, _STREAM_DEPTH),
-    ("target_imu", Imu, decoding.imu, _STREAM_DEPTH),
-    ("target_odom", Odometry, decoding.odometry, _STREAM_DEPTH),
-    ("target_path", Path, decoding.path, 5),
+_STREAMS = (
+    ("target_pose", PoseStamped, decoding.pose),
+    ("target_orientation", QuaternionStamped, decoding.orientation),
+    ("target_imu", Imu, decoding.imu),
+    ("target_odom", Odometry, decoding.odometry),
 )
 
 # Sources are rivals when they take over from each other this often within this many seconds.
@@ -40,9 +41,11 @@ class Inputs:
         settings = body.shared.settings
         qos = settings.target_reliability, settings.target_durability
         self._decoders: dict[Inlet, Callable[[bytes], Target | Waypoints]] = {
-            Inlet(node, message_type, topic, depth, *qos): decode
-            for topic, message_type, decode, depth in _TOPICS
+            Inlet(node, message_type, topic, _STREAM_DEPTH, *qos): decode
+            for topic, message_type, decode in _STREAMS
         }
+        self._path_inlet = BulkInlet(node, Path, "target_path", _PATH_DEPTH, *qos)
+        self._decoders[self._path_inlet] = decoding.path
         # Each body may come in a message of its own.
         self._tf_inlet = Inlet(node, TFMessage, "target_tf", max(settings.max_bodies, 100), *qos)
         self.inlets = [*self._decoders, self._tf_inlet]
@@ -53,15 +56,17 @@ class Inputs:
         self._sequence_number = 0
         self._switches: deque[tuple[float, Inlet]] = deque(maxlen=_RIVAL_SWITCHES)
 
+    def survey(self) -> None:
+        """Note which topics have publishers. Reading the graph is dear, so topics take turns."""
+        next(self._to_survey).survey()
+        self._connected = [inlet for inlet in self.inlets if inlet.publisher_count()]
+
     def take(self, sweep: bool) -> list[tuple[Inlet, Delivery]]:
         """New messages, from topics with a publisher; a `sweep` looks at the others too."""
         taken = []
         for inlet in self.inlets if sweep else self._connected:
             for delivery in inlet.take():
                 taken.append((inlet, delivery))
-        if sweep:
-            next(self._to_survey).survey()
-            self._connected = [inlet for inlet in self.inlets if inlet.publisher_count()]
         return taken
 
     def deliver(
@@ -78,7 +83,7 @@ class Inputs:
                 if data != own_tf:
                     transforms.append((arrival_ns, data))
                 continue
-            if (surplus := surplus - 1) >= 0 and self._decoders[inlet] is not decoding.path:
+            if (surplus := surplus - 1) >= 0 and inlet is not self._path_inlet:
                 continue
             source = f"a target on {inlet.topic}"
             try:
@@ -90,6 +95,10 @@ class Inputs:
             self._body.offer(arrival_ns, target, source)
         if transforms:
             self._fleet.hear(transforms)
+
+    def close(self) -> None:
+        for inlet in self.inlets:
+            inlet.close()
 
     def rivals(self) -> list[str]:
         """The topics whose publishers keep taking the output from each other."""

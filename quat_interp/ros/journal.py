@@ -5,6 +5,7 @@ from collections import Counter
 from typing import Any
 
 _QUIET_SECONDS = 5.0
+_OVER_AFTER_SECONDS = 60.0
 
 
 class Journal:
@@ -12,7 +13,7 @@ class Journal:
         self.logger = logger
         self.refused: Counter[str] = Counter()
         self._quiet_until: dict[str, float] = {}
-        self._standing: set[str] = set()
+        self._standing_until: dict[str, float] = {}
 
     def refuse(self, cause: str, what: str, reason: object) -> None:
         self.refused[cause] += 1
@@ -25,10 +26,12 @@ class Journal:
             self.logger.warning(text)
 
     def update_standing(self, problems: dict[str, str]) -> None:
-        """Log each lasting problem once, when its kind first appears."""
-        for kind in problems.keys() - self._standing:
-            self.warn(kind, problems[kind])
-        self._standing = set(problems)
+        """Log each lasting problem once, even if it comes and goes."""
+        now = time.monotonic()
+        for kind, text in problems.items():
+            if now > self._standing_until.get(kind, 0.0):
+                self.logger.warning(text)
+            self._standing_until[kind] = now + _OVER_AFTER_SECONDS
 
     def _may_repeat(self, kind: str) -> bool:
         now = time.monotonic()

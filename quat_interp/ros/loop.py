@@ -23,6 +23,7 @@ from .process import Stop
 from .timeline import Timeline
 
 _SWEEP_SECONDS = 0.019  # How often to look for new publishers, subscribers and transforms.
+_LONGEST_FEED = 0.01  # Seconds of one tick that the targets of many bodies may take.
 
 
 class Loop:
@@ -31,7 +32,7 @@ class Loop:
     def __init__(self, node: Node, settings: Settings) -> None:
         self.lock = threading.Lock()
         self.journal = Journal(node.get_logger())
-        self.timeline = Timeline(node.get_clock())
+        self.timeline = Timeline(node)
         self.shared = Surroundings(settings, self.timeline, Frames(node), self.journal)
         self.pacer = Pacer(settings.rate, settings.tf_rate)
         self.main = MainBody(self.shared)
@@ -56,16 +57,19 @@ class Loop:
         while not stop.asked:
             timeline.wait_until(pacer.deadline_ns)
             with lock:
+                if sweep := (seconds := time.monotonic()) >= self._next_sweep:
+                    self._next_sweep = seconds + _SWEEP_SECONDS
+                    timeline.choose_source()
+                    self.outputs.find_readers()
+                    self.inputs.survey()
                 if timeline.simulated and not timeline.now():
                     continue  # Targets wait in their queues until there is a time.
-                self._read_inputs()
-                now_ns = timeline.now()
-                if now_ns:
-                    if now_ns < self.now_ns or timeline.shift_ns != self._shift_ns:
-                        self._on_clock_step()
-                    self.now_ns = now_ns
-                    if pacer.tick(now_ns, timeline.simulated):
-                        self._tick(now_ns)
+                try:
+                    self._read_inputs(sweep)
+                except Exception:  # Whatever a message holds, the motion goes on.
+                    self.journal.refuse("error", "a message", traceback.format_exc())
+                if pacer.tick(self._read_clock(), timeline.simulated):
+                    self._tick(self.now_ns)
 
     def configure(self, changes: dict[str, Any]) -> None:
         with self.lock:
@@ -98,41 +102,35 @@ class Loop:
             self.outputs.publish_settled(False)
         return "Forgot the pose and all targets"
 
-    def _read_inputs(self) -> None:
-        sweep = (seconds := time.monotonic()) >= self._next_sweep
-        try:
-            if sweep:
-                self._next_sweep = seconds + _SWEEP_SECONDS
-                self.outputs.find_readers()
-            taken = self.inputs.take(sweep)
-            if not (taken or sweep or self.fleet.queued or self.main.waiting):
-                return
-            if not (now_ns := self.timeline.now()):
-                return
-            if now_ns < self.now_ns or self.timeline.shift_ns != self._shift_ns:
-                self._on_clock_step()
-            earliest_ns = self.now_ns if 0 < self.now_ns <= now_ns else now_ns
-            self.now_ns = now_ns
-            self.shared.frames.listen()
-            if taken:
-                self.inputs.deliver(taken, earliest_ns, now_ns, self.outputs.last_tf)
-            if self.fleet.queued:
-                self.fleet.feed(earliest_ns, now_ns, min(self.pacer.period_ns * 0.5e-9, 0.01))
-            if self.main.waiting:
-                self.main.retry(now_ns)
-            if sweep:
-                self.fleet.retry(now_ns)
-                if self.main.awaiting_start:
-                    self.main.try_to_start(now_ns)
-        except Exception:  # Whatever a message holds, the motion goes on.
-            self.journal.refuse("error", "a message", traceback.format_exc())
+    def _read_inputs(self, sweep: bool) -> None:
+        main, fleet, frames = self.main, self.fleet, self.shared.frames
+        taken = self.inputs.take(sweep)
+        if not (taken or sweep or fleet.queued or main.waiting):
+            return
+        before_ns, now_ns = self.now_ns, self._read_clock()
+        earliest_ns = before_ns if 0 < before_ns < now_ns else now_ns
+        frames.listen()
+        if taken:
+            self.inputs.deliver(taken, earliest_ns, now_ns, self.outputs.last_tf)
+        if fleet.queued:
+            fleet.feed(earliest_ns, now_ns, min(self.pacer.period_ns * 0.5e-9, _LONGEST_FEED))
+        if main.waiting:
+            main.retry(now_ns)
+        if sweep:
+            fleet.retry(now_ns)
+            if main.awaiting_start:
+                main.try_to_start(now_ns)
 
-    def _on_clock_step(self) -> None:
-        """tf2 would ignore everything older than what it has, and waiting targets are void."""
-        self._shift_ns = self.timeline.shift_ns
-        self.shared.frames.forget()
-        for body in self.bodies():
-            body.waiting.clear()
+    def _read_clock(self) -> int:
+        now_ns = self.timeline.now()
+        if now_ns < self.now_ns or self.timeline.shift_ns != self._shift_ns:
+            # tf2 would ignore everything older than what it has, and waiting targets are void.
+            self._shift_ns = self.timeline.shift_ns
+            self.shared.frames.forget()
+            for body in self.bodies():
+                body.waiting.clear()
+        self.now_ns = now_ns
+        return now_ns
 
     def _tick(self, now_ns: int) -> None:
         main, outputs, fleet = self.main, self.outputs, self.fleet.bodies

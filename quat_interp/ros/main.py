@@ -34,7 +34,7 @@ def _serve(node: Any, stop: Stop) -> int:
         while not stop.asked:
             try:
                 executor.spin_once()
-            except Exception:  # A bad /clock message or a client that left must not end it.
+            except Exception:  # A client that left before its answer must not end it.
                 node.loop.journal.warn("callback", f"A callback failed: {traceback.format_exc()}")
                 time.sleep(0.01)
 
@@ -52,6 +52,7 @@ def _serve(node: Any, stop: Stop) -> int:
         executor.wake()
         spinner.join()
         executor.shutdown()
+        node.loop.inputs.close()
     return 0
 
 

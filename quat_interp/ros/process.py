@@ -50,8 +50,9 @@ def run(
     except ImportError as error:
         return _fail(f"the node needs ROS 2 ({error}); source its setup file, or use scripts/env")
 
-    ros_errors = rcl.RCLError, rcl.UnknownROSArgsError, NameValidationException, ParameterException
-    arguments = ["quat_interp", *(sys.argv[1:] if argv is None else argv)]
+    ros_errors = rcl.RCLError, NameValidationException, ParameterException
+    words = sys.argv[1:] if argv is None else argv
+    arguments = ["quat_interp", *map(_with_one_number_type, words)]
     try:
         try:
             _refuse_bare_settings(arguments)
@@ -59,6 +60,8 @@ def run(
             if stray := remove_ros_args(arguments)[1:]:
                 return _fail(f"unknown argument {stray[0]}; use --ros-args -p NAME:=VALUE")
             node = make_node()
+        except rcl.UnknownROSArgsError as error:
+            return _fail(f"unknown ROS arguments {error}")
         except (ValueError, ImportError, *ros_errors) as error:
             return _fail(re.sub(r", at \S+:\d+", "", " ".join(str(error).split())))
         try:
@@ -74,6 +77,13 @@ def _refuse_bare_settings(arguments: list[str]) -> None:
     for flag, word in pairwise(arguments):
         if ":=" in word and flag not in ("-p", "--param", "-r", "--remap", "--log-level"):
             raise ValueError(f"write --ros-args -p {word} to set it, or -r {word} to remap it")
+
+
+def _with_one_number_type(word: str) -> str:
+    """ROS refuses a list of integers and floats, like [0, 0, 0.6, 0.8]. Make them all floats."""
+    if not re.fullmatch(r"\w+:=\[[-+\d\s,]*[.e][-+\d\s,.e]*\]", word):
+        return word
+    return re.sub(r"(?<=[\[,])(\s*[-+]?\d+)(?=\s*[,\]])", r"\1.0", word)
 
 
 def _fail(message: str) -> int:

@@ -1,10 +1,12 @@
 """The time that the engine runs on, and waiting for it."""
 
-import threading
+import struct
 import time
 
-from rclpy.clock import JumpThreshold, ROSClock
-from rclpy.duration import Duration
+from rclpy.node import Node
+from rosgraph_msgs.msg import Clock
+
+from .inlet import Inlet
 
 _STEP_NS = 1_000_000  # The system clock has stepped when it is this far from where it should be.
 _LAST_STAMP_NS = 2**31 * 1_000_000_000
@@ -19,25 +21,34 @@ class Timeline:
     A stamp is a time on this line plus `shift_ns`.
     """
 
-    def __init__(self, clock: ROSClock) -> None:
-        self._clock = clock
+    def __init__(self, node: Node) -> None:
+        self._node = node
         self._origin_ns = _system_minus_monotonic()
-        self._changed = threading.Event()
-        self.simulated: bool = clock.ros_time_is_active
+        self._clock_inlet: Inlet | None = None
+        self._simulated_ns = 0
+        self.simulated = False
         self.shift_ns = 0
-        every_change = JumpThreshold(
-            min_forward=Duration(nanoseconds=1),
-            min_backward=Duration(nanoseconds=-1),
-            on_clock_change=True,
-        )
-        self._jump_handle = clock.create_jump_callback(every_change, post_callback=self._on_change)
+        self.choose_source()
+
+    def choose_source(self) -> None:
+        """Follow `use_sim_time`."""
+        if self.simulated == self._node.get_clock().ros_time_is_active:
+            return
+        self.simulated, self._simulated_ns, self.shift_ns = not self.simulated, 0, 0
+        if self._clock_inlet is not None:
+            self._clock_inlet.close()
+            self._clock_inlet = None
+            return
+        # We read /clock in place of rclpy, whose executor would cost three ticks a message.
+        for subscription in list(self._node.subscriptions):
+            if subscription.msg_type is Clock:
+                self._node.destroy_subscription(subscription)
+        self._clock_inlet = Inlet(self._node, Clock, "/clock", 1, "best_effort")
 
     def now(self) -> int:
-        """Nanoseconds, or 0 while there is no usable simulated time."""
+        """Nanoseconds, or 0 while there is no simulated time yet."""
         if self.simulated:
-            self.shift_ns = 0
-            simulated_ns: int = self._clock.now().nanoseconds
-            return simulated_ns if simulated_ns < _LAST_STAMP_NS else 0
+            return self._simulated_ns
         now_ns = time.monotonic_ns() + self._origin_ns
         if abs(time.time_ns() - now_ns - self.shift_ns) > _STEP_NS:
             # Or we were preempted between the two readings: measure with care.
@@ -48,19 +59,18 @@ class Timeline:
 
     def wait_until(self, deadline_ns: int) -> None:
         """Return at the deadline, when simulated time moves, or after a short while."""
-        if self.simulated:
-            self._changed.wait(_LONGEST_WAIT)
-            self._changed.clear()
+        if self._clock_inlet is not None:
+            self._clock_inlet.wait(_LONGEST_WAIT)
+            for data, _ in self._clock_inlet.take():
+                whole, nanoseconds = struct.unpack_from("<iI", data.ljust(12, b"\0"), 4)
+                if 0 <= (time_ns := whole * 1_000_000_000 + nanoseconds) < _LAST_STAMP_NS:
+                    self._simulated_ns = time_ns
             return
         seconds = (deadline_ns - self._origin_ns - time.monotonic_ns()) * 1e-9
         if seconds > _LONGEST_WAIT:
             # Never leave a sliver, whose overshoot would make the tick late.
             seconds = min(seconds / 2, _LONGEST_WAIT)
         time.sleep(seconds if seconds > _SHORTEST_WAIT else _SHORTEST_WAIT)
-
-    def _on_change(self, jump: object) -> None:
-        self.simulated = self._clock.ros_time_is_active
-        self._changed.set()
 
 
 def _system_minus_monotonic() -> int:

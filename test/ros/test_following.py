@@ -86,7 +86,7 @@ def test_orientation_alone_gives_no_pose_and_bad_targets_change_nothing(start):
 
 def test_start_pose_and_integers_for_floats(start):
     rig = start(
-        rate=200, max_angular_velocity=1, start_orientation=[0, 0, 0, 1], start_position=[0, 0, 1]
+        rate=200, max_angular_velocity=1, start_orientation=[0, 0, 0, 1], start_position=[0, 0, 1.0]
     )
     poses = rig.record(PoseStamped, "smoothed_pose")
     rig.until(lambda: poses.last)

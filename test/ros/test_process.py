@@ -17,6 +17,7 @@ def test_bad_arguments_stop_it_with_one_line_naming_them(network):
         "-p max_angular_velocty:=1": "did you mean max_angular_velocity?",
         "-p parent_frame:=smoothed": "child_frame must differ",
         "--params-file /no/such.yaml": "/no/such.yaml",
+        "-p start_position:=[1e9,0,0]": "from the origin",
         "rate=5": "rate=5",
         "-- rate:=5": "-p rate:=5",
     }

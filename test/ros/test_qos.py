@@ -13,6 +13,8 @@ def test_both_kinds_of_publisher_are_heard_and_no_message_counts_twice(start):
 
     reliable = rig.publisher(PoseStamped, "target_pose")
     rig.until(lambda: reliable.get_subscription_count() == 2)
+    reliable.publish(pose(yaw(15)))
+    rig.until(lambda: is_at(poses.last, yaw(15)))
     for _ in range(20):
         reliable.publish(pose((0, 0, 0, 0)))
         rig.sleep(0.005)
