@@ -1,54 +1,168 @@
 """The precomputed slerp segment."""
 
-from collections.abc import Sequence
+from functools import cache
 from math import cos
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ._formulas import interpolation as formulas
+from ._kernels.arguments import as_array
+from ._kernels.kernel import Kernel
 from ._kernels.scalar import on_scalars
+from ._kernels.signature import NUMBER, ROTATION, Kind
 from .floats import Quaternion
 
 # nlerp strays from slerp by 0.032 arc**3 rad: at these dot products, under a thirtieth of eps.
 NLERP_THRESHOLDS = {"float64": 1.0 - 1e-11, "float32": 1.0 - 1e-5}
 
-_Q = (4,)
-_FORMS = {
-    name: (
-        on_scalars(formulas.segment, np.dtype(name), a=_Q, b=_Q),
-        on_scalars(formulas.along_arc, np.dtype(name), start=_Q, end=_Q, arc=(), sine=(), t=()),
-        on_scalars(formulas.along_chord, np.dtype(name), start=_Q, end=_Q, t=()),
-    )
-    for name in NLERP_THRESHOLDS
-}
+_Q, _KNOWN_Q, _KNOWN = (4,), Kind((4,), checked=False), Kind((), checked=False)
+
+_PREPARE = Kernel(formulas.segment, _Q, _Q, (), (), (), q0=ROTATION, q1=ROTATION)
+_EVALUATE = Kernel(
+    formulas.along_segment,
+    _Q,
+    start=_KNOWN_Q,
+    end=_KNOWN_Q,
+    arc=_KNOWN,
+    sine=_KNOWN,
+    chord=_KNOWN,
+    t=NUMBER,
+)
+
+
+def _arc(terms: Any, t: Any) -> Any:
+    return formulas.along_arc(terms[:4], terms[4:8], terms[8], terms[9], t)
+
+
+def _chord(terms: Any, t: Any) -> Any:
+    return formulas.along_chord(terms[:4], terms[4:8], t)
+
+
+@cache
+def _evaluator(precision: str, uses_nlerp: bool) -> Any:
+    """A function of (start, end, arc and sine in one tuple; t) that gives Python floats."""
+    function = on_scalars(_chord if uses_nlerp else _arc, np.dtype(precision), terms=(10,), t=())
+    if precision == "float64":
+        return function
+    return lambda terms, t: tuple(map(float, function(terms, np.float32(t))))
+
+
+@cache
+def _prepare_in_float32() -> Any:
+    return on_scalars(formulas.segment, np.float32, q0=_Q, q1=_Q)
 
 
 class Slerp:
-    """The short arc from q0 to q1, worked out once and then called with fractions."""
+    """The short arc from q0 to q1, worked out once and then called with fractions.
+
+    `start` and `end` are the unit ends, `end` with the sign that is nearer `start`; `angle` is the
+    turn between them in radians. Where their dot product exceeds `nlerp_threshold`, nlerp stands
+    in (`uses_nlerp`); the default costs no accuracy. `dtype` is the precision to compute in, by
+    default that of the ends. The ends may be arrays, and then so are these attributes.
+
+    >>> segment = Slerp((0, 0, 0, 1), (0, 0, 1, 0))
+    >>> [round(x, 6) for x in segment(0.5)]
+    [0.0, 0.0, 0.707107, 0.707107]
+    """
+
+    __slots__ = (
+        "_at",
+        "_precision",
+        "_terms",
+        "_threshold",
+        "_whole",
+        "angle",
+        "end",
+        "start",
+        "uses_nlerp",
+    )
 
     def __init__(
         self,
-        q0: Sequence[float],
-        q1: Sequence[float],
+        q0: ArrayLike,
+        q1: ArrayLike,
         *,
         nlerp_threshold: float | None = None,
         dtype: Any = None,
     ) -> None:
-        name = "float64" if dtype is None else np.dtype(dtype).name
-        self._single = name == "float32"
-        prepare, self._arc, self._chord = _FORMS[name]
-        real = np.float32 if self._single else float
-        self._terms = prepare(tuple(map(real, q0)), tuple(map(real, q1)))
-        self.start: Quaternion = tuple(map(float, self._terms[0]))  # type: ignore[assignment]
-        self.end: Quaternion = tuple(map(float, self._terms[1]))  # type: ignore[assignment]
-        self.angle = float(self._terms[2])
+        terms = _PREPARE.call(q0, q1)
+        plain = type(terms[0]) is tuple
+        if dtype is None:
+            dtype = "float64" if plain else terms[0].dtype
+        precision = self._precision = _precision(dtype)
         if nlerp_threshold is None:
-            nlerp_threshold = NLERP_THRESHOLDS[name]
-        self.uses_nlerp = cos(0.5 * self.angle) > nlerp_threshold
+            nlerp_threshold = NLERP_THRESHOLDS[precision]
+        elif not 0.0 <= nlerp_threshold <= 1.0:
+            raise ValueError(f"nlerp_threshold must be from 0 to 1, got {nlerp_threshold}")
+        self._threshold = nlerp_threshold
+        self._terms: Any
+        self.start: Any
+        self.end: Any
+        self.angle: Any
+        self.uses_nlerp: Any
+        self._at: Any
+        if not plain and terms[0].ndim > 1:
+            if terms[0].dtype != precision:
+                terms = _PREPARE.call(np.asarray(q0, precision), np.asarray(q1, precision))
+            self._whole = terms
+            self.start, self.end, self.angle = terms[:3]
+            self.uses_nlerp, self._at = np.cos(0.5 * self.angle) > nlerp_threshold, None
+            return
+        if precision == "float32":
+            terms = _prepare_in_float32()(*np.array(terms[:2], np.float32))
+        elif not plain:
+            terms = _PREPARE.call(*(tuple(map(float, end)) for end in terms[:2]))
+        start, end, angle, arc, sine = self._whole = terms
+        self._terms = (*start, *end, arc, sine)
+        if precision == "float32":
+            start, end, angle = tuple(map(float, start)), tuple(map(float, end)), float(angle)
+        self.start, self.end, self.angle = start, end, angle
+        self.uses_nlerp = cos(0.5 * angle) > nlerp_threshold
+        self._at = _evaluator(precision, self.uses_nlerp)
 
-    def __call__(self, t: float) -> Any:
-        start, end, _, arc, sine = self._terms
-        at = np.float32(t) if self._single else t
-        q = self._chord(start, end, at) if self.uses_nlerp else self._arc(start, end, arc, sine, at)
-        return tuple(map(float, q)) if self._single else q
+    def __call__(self, t: ArrayLike) -> Any:
+        """The orientation at fraction t: a tuple of floats for a number, an array for an array."""
+        if type(t) is float and 0.0 <= t <= 1.0 and self._at:
+            return self._at(self._terms, t)
+        if self._at and isinstance(t, int | float | np.floating) and abs(t) <= 1e15:
+            inside = 0.0 <= t <= 1.0
+            return _evaluator(self._precision, self.uses_nlerp and inside)(self._terms, float(t))
+        start, end, _, arc, sine = (np.asarray(x, self._precision) for x in self._whole)
+        return _EVALUATE.call(
+            start, end, arc, sine, np.asarray(self.uses_nlerp, self._precision), t
+        )
+
+    def table(self, fractions: int | ArrayLike) -> tuple[Quaternion, ...]:
+        """The orientations at a fixed set of fractions, as tuples that a loop need only index.
+
+        A whole number n stands for n evenly spaced fractions, both ends included.
+        """
+        if isinstance(fractions, int | np.integer):
+            if fractions < 2:
+                raise ValueError(f"a table needs at least its 2 ends, got {fractions}")
+            fractions = np.linspace(0.0, 1.0, fractions)
+        listed = as_array("fractions", fractions, ())
+        if listed.ndim != 1:
+            raise ValueError(f"fractions must be a count or have shape (n,), got {listed.shape}")
+        return tuple(map(self, listed.tolist()))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Generated functions do not pickle, so rebuild from the ends."""
+        return _rebuild, (self.start, self.end, self._threshold, self._precision)
+
+    def __repr__(self) -> str:
+        return f"Slerp({self.start}, {self.end})"
+
+
+def _rebuild(start: Any, end: Any, nlerp_threshold: float, precision: str) -> Slerp:
+    return Slerp(start, end, nlerp_threshold=nlerp_threshold, dtype=precision)
+
+
+@cache
+def _precision(dtype: Any) -> str:
+    name = np.dtype(dtype).name
+    if name not in NLERP_THRESHOLDS:
+        raise ValueError(f"dtype must be float32 or float64, got {name}")
+    return name

@@ -2,6 +2,7 @@
 
 from .._kernels import operations as op
 from .._kernels.operations import atan2, cos, dot, length, select, sin, sqrt
+from .._kernels.signature import VECTOR
 from .._kernels.tracing import Value, Vector, patch, require
 
 
@@ -147,3 +148,31 @@ def exp(q: Vector, argument: str = "q") -> Vector:
 
 def power(q: Vector, exponent: Value) -> Vector:
     return exp(scale(log(q), exponent), "exponent")
+
+
+def arc_sign(a: Vector, b: Vector) -> Value:
+    return short_arc_sign(dot(unit(a), unit(b)))
+
+
+def integrate(q: Vector, angular_velocity: Vector, dt: Value) -> Vector:
+    return turn(unit(q), _swept(angular_velocity, dt))
+
+
+def integrate_in_body(q: Vector, angular_velocity: Vector, dt: Value) -> Vector:
+    return multiply(unit(q), from_rotvec(_swept(angular_velocity, dt)))
+
+
+def _swept(angular_velocity: Vector, dt: Value) -> Vector:
+    swept = scale(angular_velocity, dt)
+    VECTOR.check("dt", list(swept))
+    return swept
+
+
+def from_axis_angle(axis: Vector, angle: Value) -> Vector:
+    return (*scale(axis, sin(0.5 * angle) / length(axis)), cos(0.5 * angle))
+
+
+def to_axis_angle(q: Vector) -> tuple[Vector, Value]:
+    q = unit(q)
+    short = scale(q, short_arc_sign(q[3]))
+    return axis_of(short[:3]), 2.0 * atan2(length(short[:3]), short[3])

@@ -1,8 +1,22 @@
 """Interpolation between two orientations."""
 
-from .._kernels.operations import asin, dot, length, sin, sqrt
+from math import pi
+
+from .._kernels.operations import asin, dot, length, maximum, polynomial, select, sin, sqrt
 from .._kernels.tracing import Value, Vector, patch
-from .algebra import add, align, nonzero, scale, short_arc_sign, subtract, unit
+from .algebra import (
+    add,
+    align,
+    nonzero,
+    rotvec_between,
+    scale,
+    short_arc_sign,
+    subtract,
+    turn,
+    unit,
+)
+from .euler import from_euler, to_euler
+from .matrices import Matrix, from_matrix, to_matrix
 
 # Polynomials from the constant term up. Each rises from 0 to 1 as its argument does.
 EASINGS: dict[str, tuple[float, ...]] = {
@@ -12,13 +26,20 @@ EASINGS: dict[str, tuple[float, ...]] = {
 }
 
 
+def ease(t: Value, easing: str) -> Value:
+    """An eased move is at rest at its ends, so it stays there; a linear one carries on."""
+    if easing == "linear":
+        return t
+    return polynomial(select(t < 1.0, maximum(t, 0.0), 1.0), EASINGS[easing])
+
+
 def _weights(arc: Value, sine: Value, t: Value) -> tuple[Value, Value]:
     """Dividing by the same sin(arc) makes them exactly 1 and 0 at the ends."""
     return sin((1.0 - t) * arc) / sine, sin(t * arc) / sine
 
 
 def slerp(a: Vector, b: Vector, t: Value) -> Vector:
-    """Along the short arc between unit quaternions."""
+    a, b = unit(a), unit(b)
     cosine = dot(a, b)
     sign = short_arc_sign(cosine)
     # Between the ends the weights depend only on the square of a small arc, which the dot product
@@ -49,3 +70,48 @@ def along_arc(start: Vector, end: Vector, arc: Value, sine: Value, t: Value) -> 
 
 def along_chord(start: Vector, end: Vector, t: Value) -> Vector:
     return unit(add(scale(start, 1.0 - t), scale(end, t)))
+
+
+def along_segment(
+    start: Vector, end: Vector, arc: Value, sine: Value, chord: Value, t: Value
+) -> Vector:
+    """nlerp where `chord` is 1, but only between the ends: beyond them its error has no bound."""
+    return patch(
+        (chord > 0.0) & (abs(t - 0.5) <= 0.5),
+        along_arc(start, end, arc, sine, t),
+        lambda: along_chord(start, end, t),
+    )
+
+
+def nlerp(a: Vector, b: Vector, t: Value) -> Vector:
+    start = unit(a)
+    return along_chord(start, align(unit(b), start), t)
+
+
+def long_slerp(a: Vector, b: Vector, t: Value) -> Vector:
+    """The other way round. Weights would divide by the sine of nearly pi, so go by the axis."""
+    a, b = unit(a), unit(b)
+    short = rotvec_between(a, b)
+    angle = length(short)
+    # Equal orientations, give or take rounding, have no axis to go round: stay.
+    stretch = select(angle > 8 * angle.eps, 1.0 - 2.0 * pi / nonzero(angle), 1.0)
+    return patch(
+        (t >= 1.0) & (t <= 1.0),
+        turn(a, scale(short, stretch * t)),
+        lambda: scale(align(b, a), select(stretch < 1.0, -1.0, 1.0)),
+    )
+
+
+def level_slerp(a: Vector, b: Vector, t: Value) -> Vector:
+    """Roll, pitch and yaw each move evenly, the short way."""
+    start = to_euler(a, "xyz")
+    steps = subtract(to_euler(b, "xyz"), start)
+    steps = [select(x > pi, x - 2.0 * pi, select(x < -pi, x + 2.0 * pi, x)) for x in steps]
+    sign = short_arc_sign(dot(a, from_euler(start, "xyz")) / length(a))
+    return scale(from_euler(add(start, scale(steps, t)), "xyz"), sign)
+
+
+def slerp_matrix(m0: Matrix, m1: Matrix, t: Value) -> Matrix:
+    """exp(t log(m1 m0^T)) m0."""
+    a, b = from_matrix(m0, "m0"), from_matrix(m1, "m1")
+    return to_matrix(turn(a, scale(rotvec_between(a, b), t)))

@@ -21,7 +21,7 @@ COMMON: dict[str, str | Callable[..., Value]] = {
     "less_equal": "{} <= {}",
     "and": "{} & {}",
     "or": "{} | {}",
-    "within": lambda x, low, high: (x >= low) & (x <= high),
+    "number_below": "{} <= {}",
     **{name: name + "({})" for name in ("sqrt", "sin", "cos", "asin", "exp", "log")},
     **{name: name + "({}, {})" for name in ("atan2", "copysign", "maximum")},
     **{f"length{size}": _root_of_squares for size in (2, 3, 4)},
@@ -41,7 +41,7 @@ FLOATS = Dialect(
     operations={
         **_SCALAR,
         # The type test turns away lists of arrays and the like, which also survive arithmetic.
-        "within": "type({0}) is float and {1} <= {0} and {0} <= {2}",
+        "number_below": "type({0}) is float and {0} <= {1}",
         **{f"length{size}": f"hypot({', '.join(['{}'] * size)})" for size in (2, 3, 4)},
     },
     require="if not {condition}: raise ValueError",
@@ -66,6 +66,13 @@ def _sin_from_tan(x: Value) -> Value:
     return (tangent + tangent) / (1.0 + tangent * tangent)
 
 
+def _cos_from_tan(x: Value) -> Value:
+    if x.trace.dtype.name == "float32":
+        return apply("plain_cos", x)
+    tangent = apply("tan", 0.5 * x)
+    return (1.0 - tangent * tangent) / (1.0 + tangent * tangent)
+
+
 NUMPY = Dialect(
     imports=_FROM_NUMPY,
     operations={
@@ -74,8 +81,10 @@ NUMPY = Dialect(
         "patched": "where({}, {}, {})",
         "sin": _sin_from_tan,
         "plain_sin": "sin({})",
+        "cos": _cos_from_tan,
+        "plain_cos": "cos({})",
         "tan": "tan({})",
     },
-    require="if not {condition}.all(): return {number}, {condition}.argmin()",
+    require="if not {condition}.all(): return *checks[{number}], {condition}.argmin()",
     branch="count_nonzero({})",
 )

@@ -11,9 +11,10 @@ def select(condition: Value, if_true: Value | float, if_false: Value | float) ->
     return apply("select", condition, if_true, if_false)
 
 
-def within(x: Value, low: float, high: float) -> Value:
+def within(x: Value, low: float | None, high: float) -> Value:
     """low <= x <= high, which NaN is not."""
-    return apply("within", x, low, high)
+    below = apply("number_below", x, high)
+    return below if low is None else below & (x >= low)
 
 
 def maximum(x: Value, y: Value | float) -> Value:

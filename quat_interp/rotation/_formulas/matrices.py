@@ -1,0 +1,64 @@
+"""Rotation matrices, as three rows."""
+
+from collections.abc import Sequence
+
+from .._kernels.operations import dot, select, sqrt
+from .._kernels.tracing import Value, Vector, require
+from .algebra import cross, scale, short_arc_sign
+
+Matrix = Sequence[Vector]
+
+# On the Frobenius norm of m m^T - I. Rounding to two decimals stays well inside it.
+ORTHOGONALITY_TOLERANCE = 0.1
+
+
+def to_matrix(q: Vector) -> Matrix:
+    x, y, z, w = q
+    twice_x, twice_y, twice_z = scale(q[:3], 2.0 / dot(q, q))
+    xx, yy, zz = twice_x * x, twice_y * y, twice_z * z
+    xy, yz, zx = twice_x * y, twice_y * z, twice_z * x
+    xw, yw, zw = twice_x * w, twice_y * w, twice_z * w
+    return (
+        (1.0 - (yy + zz), xy - zw, zx + yw),
+        (xy + zw, 1.0 - (zz + xx), yz - xw),
+        (zx - yw, yz + xw, 1.0 - (xx + yy)),
+    )
+
+
+def _require_rotation(m: Matrix, argument: str) -> None:
+    stretch = [dot(row, row) - 1.0 for row in m]
+    shear = [dot(m[0], m[1]), dot(m[1], m[2]), dot(m[2], m[0])]
+    require(
+        dot(stretch, stretch) + 2.0 * dot(shear, shear) <= ORTHOGONALITY_TOLERANCE**2,
+        argument,
+        "is not a rotation (its rows are not perpendicular unit vectors)",
+    )
+    require(dot(m[0], cross(m[1], m[2])) > 0.0, argument, "is a reflection, not a rotation")
+
+
+def _larger(a: tuple[Value, Vector], b: tuple[Value, Vector]) -> tuple[Value, Vector]:
+    first = a[0] > b[0]
+    return select(first, a[0], b[0]), [
+        select(first, *pair) for pair in zip(a[1], b[1], strict=True)
+    ]
+
+
+def from_matrix(m: Matrix, argument: str = "matrix") -> Vector:
+    """Shepperd's method: of the rows of 4 q q^T, take the one with the largest diagonal entry."""
+    _require_rotation(m, argument)
+    xy, yz, zx = m[0][1] + m[1][0], m[1][2] + m[2][1], m[2][0] + m[0][2]
+    xw, yw, zw = m[2][1] - m[1][2], m[0][2] - m[2][0], m[1][0] - m[0][1]
+    outer = (
+        ((1.0 - m[2][2]) + (m[0][0] - m[1][1]), xy, zx, xw),
+        (xy, (1.0 - m[2][2]) - (m[0][0] - m[1][1]), yz, yw),
+        (zx, yz, (1.0 + m[2][2]) - (m[0][0] + m[1][1]), zw),
+        (xw, yw, zw, (1.0 + m[2][2]) + (m[0][0] + m[1][1])),
+    )
+    x, y, z, w = ((row[i], row) for i, row in enumerate(outer))
+    _, guess = _larger(_larger(x, y), _larger(z, w))
+    # The nearest rotation to a rounded matrix is the top eigenvector of `outer`. One step of power
+    # iteration squares the distance to it, and so hides the seams between the four choices.
+    q = [dot(row, guess) for row in outer]
+    size = sqrt(dot(q, q))
+    q = [part / size for part in q]
+    return scale(q, short_arc_sign(q[3]))
