@@ -90,7 +90,9 @@ def check_path(
     if count == 0:
         raise TargetRefused("empty_path", "path has no poses")
     if count > MAX_WAYPOINTS:
-        raise TargetRefused("path_too_long", f"path has {count} poses; the limit is {MAX_WAYPOINTS}")
+        raise TargetRefused(
+            "path_too_long", f"path has {count} poses; the limit is {MAX_WAYPOINTS}"
+        )
     if len(orientations) != count or (positions is not None and len(positions) != count):
         raise TargetRefused("malformed", "path must have one pose for each stamp")
     stamps = [nanoseconds(stamp, "stamps_ns") for stamp in stamps_ns]
@@ -140,7 +142,10 @@ class OutlierGate:
             subtract(position, self._position) if position and self._position else ZERO,
         )
         for step, velocity, (name, unit) in zip(
-            steps, self._velocities, (("outlier_angle", "rad"), ("outlier_distance", "m")), strict=True
+            steps,
+            self._velocities,
+            (("outlier_angle", "rad"), ("outlier_distance", "m")),
+            strict=True,
         ):
             leap = min(length(step), length(subtract(step, scale(velocity, gap))))
             if leap > getattr(settings, name) and self._refused < _LEAPS_REFUSED_IN_A_ROW:

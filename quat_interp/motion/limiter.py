@@ -45,7 +45,9 @@ class Limiter(Follower):
         for left in range(count - 1, -1, -1):
             point, velocity, acceleration = reference.state(now_ns - round(left * dt / count * 1e9))
             error = self._way_to(point)
-            moved = self._steer(moved, error, velocity, acceleration, self.limits.velocity, dt / count)
+            moved = self._steer(
+                moved, error, velocity, acceleration, self.limits.velocity, dt / count
+            )
         self.point = self.space.move(self.point, moved)
 
     def finish(self, reference: Reference, goal: Point, now_ns: int, dt: float) -> None:
@@ -95,7 +97,9 @@ class Limiter(Follower):
 
     def _count_steps(self, dt: float) -> int:
         """Into how many steps to cut this tick. Also keeps `response` near the usual tick."""
-        usual = _SHORTEST_STEP if dt < _SHORTEST_STEP else _LONGEST_STEP if dt > _LONGEST_STEP else dt
+        usual = (
+            _SHORTEST_STEP if dt < _SHORTEST_STEP else _LONGEST_STEP if dt > _LONGEST_STEP else dt
+        )
         self.response += 0.1 * (usual - self.response)
         return 1 if dt < 1.5 * self.response else ceil(dt / self.response)
 

@@ -67,7 +67,11 @@ class Fastest:
         for begins, s, v, a, j in self._phases:
             if time >= begins:
                 t = time - begins
-                return s + t * (v + t * (0.5 * a + t * j / 6.0)), v + t * (a + 0.5 * t * j), a + t * j
+                return (
+                    s + t * (v + t * (0.5 * a + t * j / 6.0)),
+                    v + t * (a + 0.5 * t * j),
+                    a + t * j,
+                )
         return 0.0, 0.0, 0.0
 
     def progress(self, elapsed: float) -> Progress:
@@ -92,7 +96,9 @@ class Segment(Reference):
         self._step = step
         self._timing = timing
         self._start_ns = start_ns
-        self._stop = Stop(start_ns, goal)  # It heads for nothing else, so braking may begin any time.
+        self._stop = Stop(
+            start_ns, goal
+        )  # It heads for nothing else, so braking may begin any time.
 
     def state(self, now_ns: int) -> State:
         elapsed = (now_ns - self._start_ns) * 1e-9

@@ -16,9 +16,10 @@ from .vectors import ZERO, Vector, add_scaled, clip, dot, length, scale
 
 # Braking is planned with less than the limits, leaving the rest for corrections on the way.
 _ACCELERATION_SHARE = 0.95
-_JERK_SHARE = 0.85
-# What is kept for closing a gap even when the reference itself needs all the acceleration.
-_LEAST_ACCELERATION_SHARE = 0.3
+_JERK_SHARE = 0.95
+# A moving reference needs most of the acceleration itself. Closing a gap on it with this share
+# follows recorded motion most closely.
+_CATCH_UP_SHARE = 0.35
 
 Step = tuple[Vector, Vector, Vector]  # Distance moved, new velocity, new acceleration.
 
@@ -60,9 +61,7 @@ class Steering:
         if wanted_acceleration is not ZERO:
             wanted_velocity = clip(wanted_velocity, top_speed)
             wanted_acceleration = clip(wanted_acceleration, top_acceleration)
-            braking = max(
-                braking - hypot(*wanted_acceleration), _LEAST_ACCELERATION_SHARE * top_acceleration
-            )
+            braking = _CATCH_UP_SHARE * top_acceleration
         wvx, wvy, wvz = wanted_velocity
         wax, way, waz = wanted_acceleration
         half = 0.5 * dt
@@ -86,7 +85,9 @@ class Steering:
         closing = 0.0
         if distance > 0.0:
             pushing = (bx * ex + by * ey + bz * ez) / (distance * jerk)
-            wait = response + shift + 0.5 * (ramp + pushing)
+            # Braking waits a whole ramp while still speeding up. While slowing, the exact wait is
+            # at most half of one; 0.4 leaves no overshoot given the jerk held in reserve.
+            wait = response + shift + 0.7 * ramp + 0.3 * pushing
             closing = stoppable_speed(distance, wait, braking, jerk) / distance
         # The acceleration that gives it: solve a * (lead + |a| / 2J) = change.
         cx, cy, cz = closing * ex - ux, closing * ey - uy, closing * ez - uz
@@ -168,7 +169,9 @@ def _ramp_down(velocity: Vector, acceleration: Vector, jerk: float, dt: float) -
     shed = t / ramp if ramp else 1.0
     gained = t * (1.0 - 0.5 * shed)
     return (
-        add_scaled(scale(velocity, dt), acceleration, t * t * (0.5 - shed / 6.0) + gained * (dt - t)),
+        add_scaled(
+            scale(velocity, dt), acceleration, t * t * (0.5 - shed / 6.0) + gained * (dt - t)
+        ),
         add_scaled(velocity, acceleration, gained),
         scale(acceleration, 1.0 - shed),
     )

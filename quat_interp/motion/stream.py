@@ -6,6 +6,8 @@ from .settings import Settings
 # ahead, and as far behind as its delay can absorb.
 _SAME_CLOCK_NS = 1_000_000_000
 _SCHEDULED_AHEAD_NS = 10_000_000_000
+# Targets closer together than this, in seconds, may be a burst until more confirm the rate.
+_BURST_GAP = 0.02
 
 
 class Stream:
@@ -30,6 +32,11 @@ class Stream:
     def continues(self, now_ns: int, settings: Settings) -> bool:
         """Whether a target arriving now would belong to the same stream."""
         return self._has_target and now_ns - self._recorded_ns <= settings.timeout * 1e9
+
+    @property
+    def is_confirmed(self) -> bool:
+        """Whether there is an interval to go by, rather than a lone target or a burst."""
+        return self.interval >= _BURST_GAP or self.gaps >= 3
 
     def until_next(self) -> float:
         """How long after this arrival the next target should have come."""
@@ -57,7 +64,7 @@ class Stream:
 
     def record(self, now_ns: int, stamp_ns: int, settings: Settings) -> None:
         ours = stamp_ns != 0 and _on_our_clock(now_ns, stamp_ns, settings)
-        self.clock_offset = None if ours or not stamp_ns else (stamp_ns - now_ns) * 1e-9
+        self.clock_offset = None if ours or not stamp_ns else (stamp_ns - now_ns) / 1e9
         time_ns = stamp_ns if ours else now_ns
         lateness = (now_ns - time_ns) * 1e-9
         if self.continues(now_ns, settings):

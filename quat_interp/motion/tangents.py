@@ -22,15 +22,21 @@ def rates_between(behind: list[Chord], ahead: list[Chord]) -> Rates:
     before = behind[0]
     if not ahead:
         bend = _bend(behind[1], before) if len(behind) > 1 else ZERO
-        return tame(add_scaled(before.velocity, bend, before.duration), scale(bend, 2.0), before, -1)
+        return tame(
+            add_scaled(before.velocity, bend, before.duration), scale(bend, 2.0), before, -1
+        )
     after = ahead[0]
     bend = _bend(before, after)
     span = before.duration + after.duration
     twists = []
     if len(behind) > 1:
-        twists.append(scale(subtract(bend, _bend(behind[1], before)), 1.0 / (span + behind[1].duration)))
+        twists.append(
+            scale(subtract(bend, _bend(behind[1], before)), 1.0 / (span + behind[1].duration))
+        )
     if len(ahead) > 1:
-        twists.append(scale(subtract(_bend(after, ahead[1]), bend), 1.0 / (span + ahead[1].duration)))
+        twists.append(
+            scale(subtract(_bend(after, ahead[1]), bend), 1.0 / (span + ahead[1].duration))
+        )
     twist = scale(add(*twists), 0.5) if len(twists) == 2 else twists[0] if twists else ZERO
     velocity = add_scaled(
         add_scaled(before.velocity, bend, before.duration), twist, -before.duration * after.duration

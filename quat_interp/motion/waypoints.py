@@ -62,7 +62,9 @@ class Waypoints(Reference):
 
     def next_stop(self, now_ns: int) -> Stop | None:
         pauses = self._pauses
-        while pauses and self.is_playing_towards(pauses[0].time_ns + 1) and self._has_left(pauses[0]):
+        while (
+            pauses and self.is_playing_towards(pauses[0].time_ns + 1) and self._has_left(pauses[0])
+        ):
             del pauses[0]
         if pauses:
             return pauses[0]
@@ -83,7 +85,9 @@ class Waypoints(Reference):
         else:
             rates = self._start_rates if end == 1 else self._rates(end - 1)
         start = (points[end - 1], *tame(*rates, self._chord(end), 1))
-        return Quintic(self._space, times[end - 1], start, times[end], (points[end], *self._rates(end)))
+        return Quintic(
+            self._space, times[end - 1], start, times[end], (points[end], *self._rates(end))
+        )
 
     def _rates(self, index: int) -> Rates:
         last = len(self._times) - 1

@@ -13,8 +13,8 @@ SLACK = (1.001, 1.01, 1.05)
 LIMIT_NAMES = ("velocity", "acceleration", "jerk")
 
 
-def limits(angular=None, linear=None):
-    kinds = {"angular": angular or (), "linear": linear or ()}
+def limits(angular=(), linear=()):
+    kinds = {"angular": angular, "linear": linear}
     return {
         f"max_{kind}_{name}": value
         for kind, values in kinds.items()

@@ -33,7 +33,7 @@ def follow_path(
     shift_ns = round((settings.delay or 0.0) * 1e9) if settings.mode == "timed" else 0
     clock_offset = None
     if stamps[-1] + shift_ns < now_ns - _LONG_AGO_NS or stamps[0] > now_ns + _FAR_AHEAD_NS:
-        clock_offset = (stamps[0] - now_ns) * 1e-9 if stamps[0] else None
+        clock_offset = (stamps[0] - now_ns) / 1e9 if stamps[0] else None
         shift_ns += now_ns - stamps[0]
     first = bisect_right(stamps, now_ns - shift_ns)
     if first == len(stamps) and any(isinstance(c.reference, Waypoints) for c in pose.channels):

@@ -1,52 +1,60 @@
 """`predict` mode: where the stream is now, rather than where it last was."""
 
+from collections import deque
+from collections.abc import Iterator
+from itertools import chain
 from math import ceil
 
 from ..channel import Channel
-from ..forecast import MOST_SLICES, SLICES, Forecast
+from ..filter_bank import MOST_SLICES, SLICES
+from ..forecast import Forecast
 from ..quintic import Quintic
 from ..reference import Reference
 from ..spaces import Space
-from ..vectors import ZERO, Point, State, length, scale
+from ..vectors import ZERO, State, length, scale
 from .mode import Arrival, Move
 from .slerp import go_straight
 
-# Each new forecast is blended in over this share of an interval. Less is more exact and rougher.
+Knot = tuple[int, State]
+
+# With no limiter to do it, each new forecast is blended in over this share of an interval.
 _BLEND = 0.6
-# A forecast runs this many intervals past the next target's due time, to bridge one lost target.
-_RUN_ON = 1.25
+# A forecast runs on past the next target's due time to bridge one lost target, or as many as
+# three if they fit into this many seconds.
+_BRIDGED = 0.08
 # Time in transit is made up for as far as this, in seconds. More is likelier a clock's offset.
 _LONGEST_LATENCY = 0.15
-# A forecast leads by no more than this many times the stream's recent speed would cover.
+# A forecast leads by no more than this many times what the stream's recent speed would cover.
 _LEAD = 2.0
 # A step this many times the usual one, and too fast to follow, is a new goal rather than motion.
 _LEAP = 8.0
 
 
 class _Course(Reference):
-    """A blend from the present reference into the forecast, then the forecast."""
+    """A curve through knots, which are worked out only when play reaches them."""
 
-    def __init__(self, space: Space, knots: list[tuple[int, State]]) -> None:
-        self.end_ns = knots[-1][0]
+    def __init__(self, space: Space, knots: Iterator[Knot], end_ns: int) -> None:
+        self.end_ns = end_ns
         self._space = space
         self._knots = knots
-        self._piece = Quintic(space, *knots[0], *knots[1])
+        self._piece = Quintic(space, *next(knots), *next(knots))
 
     def state(self, now_ns: int) -> State:
-        if self._piece.end_ns < min(now_ns, self.end_ns):
-            self._piece = Quintic(self._space, *self._knots[1], *self._knots[2])
-        return self._piece.state(now_ns)
+        while (piece := self._piece).end_ns < now_ns:
+            self._piece = Quintic(self._space, piece.end_ns, piece.end, *next(self._knots))
+        return piece.state(now_ns)
 
 
 class _Track:
     """What is known of one channel's stream."""
 
-    def __init__(self, move: Move, time_ns: int, usual_step: float = 0.0) -> None:
+    def __init__(self, move: Move, time_ns: int, usual_stride: float = 0.0) -> None:
         self.forecast = Forecast(move.velocity)
-        self.point: Point = move.point
+        self.point = move.point
         self.time_ns = time_ns
-        self.speed = 0.0
-        self.usual_step = usual_step
+        self.usual_stride = usual_stride
+        self.speeds = deque([0.0], maxlen=2)
+        self.gaps: deque[float] = deque(maxlen=9)
 
 
 class PredictMode:
@@ -61,9 +69,9 @@ class PredictMode:
     def _follow(self, move: Move, arrival: Arrival) -> bool:
         """Aim along a new forecast, unless this target says nothing of the motion."""
         channel, point, velocity = move
-        stream = arrival.stream
+        now_ns, _, stream, settings = arrival
         track = self._tracks.get(channel)
-        if track is None or stream.time_ns - track.time_ns > arrival.settings.timeout * 2e9:
+        if track is None or stream.time_ns - track.time_ns > settings.timeout * 2e9:
             self._tracks[channel] = _Track(move, stream.time_ns)
             return False
         gap = (stream.time_ns - track.time_ns) * 1e-9
@@ -71,43 +79,51 @@ class PredictMode:
             gap = max(gap, 0.5 * stream.interval)
         step = channel.space.step(track.point, point)
         stride = length(step)
-        usual_step = track.usual_step + 0.25 * (stride - track.usual_step)
+        usual_stride = track.usual_stride + 0.25 * (stride - track.usual_stride)
         has_stopped = stride == 0.0 and velocity in (None, ZERO)
-        if has_stopped or stride > max(channel.output.limits.velocity * gap, _LEAP * track.usual_step):
-            self._tracks[channel] = _Track(move, stream.time_ns, usual_step)
+        has_leapt = stride > max(channel.output.limits.velocity * gap, _LEAP * track.usual_stride)
+        if has_stopped or has_leapt:
+            self._tracks[channel] = _Track(move, stream.time_ns, usual_stride)
             return False
-        track.forecast.update(step, gap, stream.interval, velocity)
-        speed = max(stride / gap, length(velocity or ZERO))
-        self._aim(move, track.forecast, max(speed, track.speed), arrival)
-        track.point, track.time_ns = point, stream.time_ns
-        track.speed, track.usual_step = speed, usual_step
-        return True
-
-    def _aim(self, move: Move, forecast: Forecast, speed: float, arrival: Arrival) -> None:
-        channel, point, _ = move
-        now_ns, _, stream, settings = arrival
-        latency = min(max((now_ns - stream.time_ns) * 1e-9, 0.0), _LONGEST_LATENCY)
-        run_on = min(stream.until_next() + _RUN_ON * stream.interval, settings.timeout)
-        one_slice = forecast.interval / SLICES
-        latency = min(latency, 0.5 * MOST_SLICES * one_slice)
-        blended = ceil((latency + _BLEND * min(stream.interval, run_on)) / one_slice)
-        last = max(int((latency + run_on) / one_slice), blended + 1)
 
         previous = channel.reference_at(now_ns)
         is_on_course = isinstance(previous, _Course)
-        start = previous.state(now_ns) if previous and is_on_course else (channel.goal, ZERO, ZERO)
-        knots = [(now_ns, start)]
-        for slices in (blended, last):
-            offset, velocity, acceleration = forecast.ahead(slices)
-            allowed = _LEAD * speed * max(slices, SLICES) * one_slice
-            if (lead := length(offset)) > allowed:
-                share = allowed / lead
-                offset, velocity, acceleration = (
-                    scale(offset, share), scale(velocity, share), scale(acceleration, share)
-                )
-            time_ns = max(now_ns + round((slices * one_slice - latency) * 1e9), knots[-1][0] + 1)
-            knots.append((time_ns, (channel.space.move(point, offset), velocity, acceleration)))
-        course = _Course(channel.space, knots)
+        is_blended = is_on_course and not settings.limits
+        blend_from = previous.state(now_ns) if previous and is_blended else None
+        track.point, track.time_ns, track.usual_stride = point, stream.time_ns, usual_stride
+        track.speeds.append(max(stride / gap, length(velocity or ZERO)))
+        track.gaps.append(gap)
+        track.forecast.update(step, gap, sorted(track.gaps)[len(track.gaps) // 2], velocity)
+        course = _plot_course(channel.space, track, blend_from, arrival)
         channel.aim(point, course)
         if not is_on_course:
             channel.output.rejoin(course, now_ns)
+        return True
+
+
+def _plot_course(
+    space: Space, track: _Track, blend_from: State | None, arrival: Arrival
+) -> _Course:
+    now_ns, _, stream, settings = arrival
+    forecast, point, speed = track.forecast, track.point, max(track.speeds)
+    unit = forecast.slice_time
+    latency = min(max((now_ns - stream.time_ns) * 1e-9, 0.0), _LONGEST_LATENCY, MOST_SLICES * unit)
+    bridged = min(max(_BRIDGED, 1.25 * stream.interval), 3.25 * stream.interval)
+    run_on = min(stream.until_next() + bridged, settings.timeout)
+
+    def knots(slices: int) -> Iterator[Knot]:
+        while True:
+            state = forecast.ahead(slices)
+            allowed = _LEAD * speed * max(slices, SLICES) * unit
+            share = min(allowed / (length(state[0]) or 1.0), 1.0)
+            offset, velocity, acceleration = (scale(part, share) for part in state)
+            time_ns = now_ns + ceil((slices * unit - latency) * 1e9)
+            yield time_ns, (space.move(point, offset), velocity, acceleration)
+            slices += max(2 * SLICES, slices, ceil(1e-4 / unit))
+
+    if blend_from is None:
+        ahead = knots(int(latency / unit))
+    else:
+        blended = ceil((latency + _BLEND * stream.interval) / unit)
+        ahead = chain([(now_ns, blend_from)], knots(blended))
+    return _Course(space, ahead, now_ns + round(run_on * 1e9))

@@ -12,8 +12,6 @@ from .mode import Arrival, Move
 _BRAKING_MARGIN = 1.5
 # Position keeps step with orientation all along the way if that costs no more than this.
 _IN_STEP_COST = 1.02
-# Targets closer together than this may be a burst rather than a stream, until more confirm it.
-_BURST_GAP = 0.02
 
 
 class SlerpMode:
@@ -27,12 +25,12 @@ class _Leg:
 
     def __init__(self, move: Move, now_ns: int, settings: Settings) -> None:
         self.channel, self.goal, _ = move
-        reference = self.channel.reference_at(now_ns)
-        # The limiter's reference is its output, except on a segment that the output is chasing.
-        is_ahead = reference is not None and (isinstance(reference, Segment) or not settings.limits)
         self.start: Point = self.channel.output.point
-        if reference is not None and is_ahead:
-            self.start = reference.state(now_ns)[0]
+        reference = self.channel.reference
+        if isinstance(reference, Segment) and now_ns >= reference.end_ns:
+            self.start = self.channel.goal if not settings.limits else self.start
+        elif isinstance(reference, Segment) or (reference is not None and not settings.limits):
+            self.start = reference.state(min(now_ns, reference.end_ns - 1))[0]
         self.step: Vector = self.channel.space.step(self.start, self.goal)
         self.distance = length(self.step)
         self.limits = self.channel.output.limits
@@ -85,11 +83,10 @@ def replan(moves: list[Move], arrival: Arrival, duration: float, easing: str) ->
 def _bare_duration(legs: list[_Leg], arrival: Arrival, easing: str) -> float:
     """The least time that is no jump: at the speed limit, or twice a faster stream's speed."""
     stream = arrival.stream
-    is_confirmed = stream.interval >= _BURST_GAP or stream.gaps >= 3
     durations = []
     for leg in legs:
         speed = leg.limits.velocity / peak_pace(easing)
-        if is_confirmed:
+        if stream.is_confirmed:
             stride = length(leg.channel.space.step(leg.channel.goal, leg.goal))
             speed = max(speed, 2.0 * stride / stream.interval)
         durations.append(leg.distance / speed)

@@ -1,0 +1,13 @@
+# A mobile base's localisation: fills in between slow fixes and eases their corrections.
+# The limits must be above what the base can do, or the output falls behind it.
+/**:
+  ros__parameters:
+    rate: 50.0
+    mode: predict
+    timeout: 1.5
+    max_angular_velocity: 3.0
+    max_angular_acceleration: 10.0
+    max_angular_jerk: 100.0
+    max_linear_velocity: 3.0
+    max_linear_acceleration: 5.0
+    max_linear_jerk: 50.0
