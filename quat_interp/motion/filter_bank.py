@@ -11,7 +11,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from .vectors import Vector
+from .vectors import Vector, scale
 
 Array = NDArray[np.float64]
 
@@ -35,9 +35,11 @@ _FREQUENCY, _DAMPING, _NOISE, _VELOCITY_NOISE = np.array(
     ]
 ).T
 _COUNT = len(_NOISE)
+_ONES = np.ones(3)
 
 _MEMORY = 40  # Targets over which filters are judged.
-_SHARPNESS = 8  # A filter that scores 9% worse than the best gets half its weight.
+_SETTLED_AGE = 100  # Targets after which the gains are as good as constant.
+_SHARPNESS = 8.0  # A filter that scores 9% worse than the best gets half its weight.
 
 
 @lru_cache(maxsize=1)
@@ -69,67 +71,91 @@ def _span(slices: int) -> tuple[Array, Array]:
     return _chain(_span(slices // 2), _span(slices - slices // 2))
 
 
+def _measure(covariance: Array, row: int, noise: Array) -> tuple[Array, Array]:
+    """The Kalman gain for a measurement of one derivative, and the covariance after it."""
+    measured = covariance[:, row]
+    gain = (measured / (measured[:, row] + noise)[:, None])[:, :, None]
+    return gain, covariance - gain * measured[:, None]
+
+
+@lru_cache(maxsize=1024)
+def _filter_step(age: int, slices: int, has_velocity: bool) -> tuple[Array, Array, Array]:
+    """The map on each state, the gain on a given velocity, and the covariance that follows.
+
+    Gains do not depend on the targets. Taking the `age` gaps before this one to have been even
+    lets every stream in the process share them. The map's fourth row gives the filter's miss.
+    """
+    if age == 0:  # Speed is unknown at first; acceleration is no larger than the model makes it.
+        covariance = 10.0 * _span(SLICES)[1]
+        covariance[:, 0, 0] += _NOISE
+        covariance[:, 1, 1] += 1e3
+    else:
+        covariance = _filter_step(age - 1, SLICES, has_velocity)[2]
+    transition, noise = _span(slices)
+    covariance = transition @ covariance @ transition.transpose(0, 2, 1) + noise
+    gain, covariance = _measure(covariance, 0, _NOISE)
+    update = transition - gain * transition[:, :1]
+    if has_velocity:
+        gain, covariance = _measure(covariance, 1, _VELOCITY_NOISE)
+        update = update - gain * update[:, 1:2]
+    return np.concatenate((update, transition[:, :1]), axis=1), gain, covariance
+
+
+@lru_cache(maxsize=512)
+def _carry_forward(slices: int) -> Array:
+    """The map from all weighted states, stacked, to their sum so many slices later."""
+    return _span(slices)[0].transpose(1, 0, 2).reshape(3, -1)
+
+
 @lru_cache(maxsize=1)
 def _next_two() -> Array:
-    return np.stack([_span(count * SLICES)[0][:, 0] for count in (1, 2)], axis=1)
+    return np.array([_carry_forward(count * SLICES)[0] for count in (1, 2)])
 
 
 class FilterBank:
     """Positions are offsets from the newest target, so that rotations stay in a small chart."""
 
-    def __init__(self, velocity: Vector | None = None) -> None:
+    def __init__(self) -> None:
         self.interval = 1.0  # Seconds in the filters' unit of time.
-        self._state = np.zeros((_COUNT, 3, 3))  # Filter, derivative, axis.
-        self._state[:, 1] = velocity or 0.0
-        # Speed is unknown at first; acceleration is no larger than the model makes it.
-        self._covariance = 10.0 * _span(SLICES)[1]
-        self._covariance[:, 0, 0] += _NOISE
-        self._covariance[:, 1, 1] += 1e3
-        self._scores = np.zeros(_COUNT)
         self.usual_miss = 0.0  # Squared, by the best filter.
-        self._blend = np.full(_COUNT, 1.0 / _COUNT)
+        self._age = 0
+        self._state = np.zeros((_COUNT, 3, 3))  # Filter, derivative, axis.
+        self._weighted = self._state.reshape(-1, 3)
+        self._scores = np.zeros(_COUNT)
 
     def update(self, step: Vector, gap: float, interval: float, velocity: Vector | None) -> None:
         """Take a target `step` from the one `gap` seconds before; `interval` is the usual gap."""
+        state = self._state
         slices = min(max(round(SLICES * gap / interval), 1), MOST_SLICES)
         # The unit is stretched to make the gap a whole number of slices: no timing error.
         stretch = gap * SLICES / slices / self.interval
-        self.interval *= stretch
-        transition, noise = _span(slices)
-        state = (transition * (1.0, stretch, stretch * stretch)) @ self._state
+        if abs(stretch - 1.0) > 1e-6:
+            self.interval *= stretch
+            state *= ((1.0,), (stretch,), (stretch * stretch,))
+        update, gain, _ = _filter_step(self._age, slices, velocity is not None)
+        self._age = min(self._age + 1, _SETTLED_AGE)
         state[:, 0] -= step
-        self._state = state
-        self._covariance = transition @ self._covariance @ transition.transpose(0, 2, 1) + noise
-        miss = -state[:, 0]
-        self._judge(np.einsum("ij,ij->i", miss, miss))
-        self._correct(0, miss, _NOISE)
+        result = update @ state
+        self._state = state = result[:, :3]
         if velocity is not None:
-            self._correct(1, np.multiply(velocity, self.interval) - state[:, 1], _VELOCITY_NOISE)
+            state += gain * scale(velocity, self.interval)
+        weights = self._judge(np.square(result[:, 3]).dot(_ONES))
+        self._weighted = (state * weights[:, None, None]).reshape(-1, 3)
 
     def ahead(self, slices: int) -> Array:
         """Offset, velocity and acceleration as rows, so many slices after the newest target."""
-        return self._weighted(_span(slices)[0])
+        return _carry_forward(slices).dot(self._weighted)
 
     def next_two(self) -> Array:
         """The offsets of the next two targets."""
-        return self._weighted(_next_two())
+        return _next_two().dot(self._weighted)
 
-    def _weighted(self, maps: Array) -> Array:
-        """The blend of each filter's state under its own linear map."""
-        states = maps @ self._state
-        return (self._blend @ states.reshape(_COUNT, -1)).reshape(-1, 3)
-
-    def _judge(self, squared_misses: Array) -> None:
+    def _judge(self, squared_misses: Array) -> Array:
+        """Score the filters, and return each one's share of the forecast."""
         # Misses count against the best recent ones, so that a spell of violent motion does not
         # outweigh the stillness that follows it for long.
-        self.usual_miss += 0.3 * (float(squared_misses.min()) - self.usual_miss)
-        self._scores *= 1.0 - 1.0 / _MEMORY
-        self._scores += np.minimum(squared_misses / (self.usual_miss + 1e-60), 100.0) + 1e-3
-        weights = (self._scores.min() / self._scores) ** _SHARPNESS
-        self._blend = weights / weights.sum()
-
-    def _correct(self, row: int, miss: Array, noise: Array) -> None:
-        measured = self._covariance[:, row]
-        gain = (measured / (measured[:, row] + noise)[:, None])[:, :, None]
-        self._state += gain * miss[:, None]
-        self._covariance -= gain * measured[:, None]
+        self.usual_miss += 0.3 * (squared_misses.item(squared_misses.argmin()) - self.usual_miss)
+        losses = np.minimum(squared_misses / (self.usual_miss + 1e-60), 100.0) + 1e-3
+        self._scores = scores = (1.0 - 1.0 / _MEMORY) * self._scores + losses
+        weights = scores**-_SHARPNESS
+        return weights / np.add.reduce(weights)

@@ -40,15 +40,7 @@ class Limiter(Follower):
             self._landing = stop
             self.approach(stop.point, self.limits.velocity, dt)
             return
-        count = self._count_steps(dt)
-        moved = ZERO
-        for left in range(count - 1, -1, -1):
-            point, velocity, acceleration = reference.state(now_ns - round(left * dt / count * 1e9))
-            error = self._way_to(point)
-            moved = self._steer(
-                moved, error, velocity, acceleration, self.limits.velocity, dt / count
-            )
-        self.point = self.space.move(self.point, moved)
+        self._steer(now_ns, dt, reference, ZERO, self.limits.velocity)
 
     def finish(self, reference: Reference, goal: Point, now_ns: int, dt: float) -> None:
         if reference.obeys_limits:
@@ -59,49 +51,47 @@ class Limiter(Follower):
 
     def approach(self, goal: Point, pace: float, dt: float) -> bool:
         error = self._way_to(goal)
-        if self._may_stop_dead(length(error), dt):
+        if self._may_stop_dead(hypot(*error), dt):
             self.point = goal
             self.halt()
             return True
-        self._head_for(error, min(pace, self.limits.velocity), dt)
+        self._steer(0, dt, None, error, min(pace, self.limits.velocity))
         return False
 
     def brake(self, dt: float) -> None:
         if self._may_stop_dead(0.0, dt):
             self.halt()
         else:
-            self._head_for(ZERO, 0.0, dt)
-
-    def _head_for(self, error: Vector, pace: float, dt: float) -> None:
-        count = self._count_steps(dt)
-        moved = ZERO
-        for _ in range(count):
-            moved = self._steer(moved, error, ZERO, ZERO, pace, dt / count)
-        # One turn a tick, so that differences of the output are exactly the limited quantities.
-        self.point = self.space.move(self.point, moved)
+            self._steer(0, dt, None, ZERO, 0.0)
 
     def _steer(
-        self, moved: Vector, error: Vector, velocity: Vector, accel: Vector, pace: float, dt: float
-    ) -> Vector:
-        step, self.velocity, self.acceleration = self._steering.steer(
-            self.velocity,
-            self.acceleration,
-            error if moved is ZERO else subtract(error, moved),
-            velocity,
-            accel,
-            pace,
-            dt,
-            self.response,
-        )
-        return step if moved is ZERO else add(moved, step)
-
-    def _count_steps(self, dt: float) -> int:
-        """Into how many steps to cut this tick. Also keeps `response` near the usual tick."""
-        usual = (
-            _SHORTEST_STEP if dt < _SHORTEST_STEP else _LONGEST_STEP if dt > _LONGEST_STEP else dt
-        )
-        self.response += 0.1 * (usual - self.response)
-        return 1 if dt < 1.5 * self.response else ceil(dt / self.response)
+        self, now_ns: int, dt: float, reference: Reference | None, error: Vector, pace: float
+    ) -> None:
+        """Take one tick along `reference`, or without one towards a goal that is `error` away."""
+        usual = _SHORTEST_STEP if dt < _SHORTEST_STEP else min(dt, _LONGEST_STEP)
+        response = self.response = self.response + 0.1 * (usual - self.response)
+        left = 1 if dt < 1.5 * response else ceil(dt / response)
+        dt /= left
+        moved = velocity = acceleration = ZERO
+        while left:
+            left -= 1
+            if reference is not None:
+                time_ns = now_ns - round(left * dt * 1e9) if left else now_ns
+                point, velocity, acceleration = reference.state(time_ns)
+                error = self._way_to(point)
+            step, self.velocity, self.acceleration = self._steering.steer(
+                self.velocity,
+                self.acceleration,
+                error if moved is ZERO else subtract(error, moved),
+                velocity,
+                acceleration,
+                pace,
+                dt,
+                response,
+            )
+            moved = step if moved is ZERO else add(moved, step)
+        # One turn a tick, so that differences of the output are exactly the limited quantities.
+        self.point = self.space.move(self.point, moved)
 
     def _way_to(self, point: Point) -> Vector:
         """The step to `point`. Near a half turn, the way already taken, or it would rock."""

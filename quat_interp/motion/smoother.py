@@ -235,11 +235,12 @@ class Smoother:
 
     def _arrive(self, now_ns: int) -> Arrival:
         now_ns = nanoseconds(now_ns, "now_ns")
-        known = [ns for ns in (self._tick_ns, self._stream.arrival_ns) if ns is not None]
-        if known and now_ns < max(known) - _HANDOVER_NS:
-            self._step_back(now_ns)
-        else:
-            now_ns = max([now_ns, *known])
+        for known_ns in (self._tick_ns, self._stream.arrival_ns):
+            if known_ns is not None and now_ns < known_ns:
+                if now_ns < known_ns - _HANDOVER_NS:
+                    self._step_back(now_ns)
+                    break
+                now_ns = known_ns
         tick_ns = now_ns if self._tick_ns is None else self._tick_ns
         return Arrival(now_ns, tick_ns, self._stream, self.settings)
 

@@ -6,9 +6,13 @@ from math import cos, hypot, pi, remainder, sin, sqrt, tan, tau
 from ..rotation import Slerp, floats, from_euler, to_euler
 from .limits import Limits
 from .settings import Settings
-from .vectors import Point, Vector, add, add_scaled, scale, subtract
+from .vectors import Point, Vector, add, add_scaled, scale
 
 Path = Callable[[float], Point]
+
+
+def _displacement(a: Vector, b: Vector) -> Vector:
+    return b[0] - a[0], b[1] - a[1], b[2] - a[2]
 
 
 class Space:
@@ -19,7 +23,7 @@ class Space:
     def __init__(self) -> None:
         # Attributes rather than methods: the tick calls these most, and a wrapper would double that.
         self.move: Callable[[Point, Vector], Point] = add
-        self.step: Callable[[Point, Point], Vector] = lambda a, b: subtract(b, a)
+        self.step: Callable[[Point, Point], Vector] = _displacement
 
     def limits(self, settings: Settings, point: Point) -> Limits:
         """The limits on steps taken from `point`."""

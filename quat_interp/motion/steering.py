@@ -59,8 +59,9 @@ class Steering:
         jerk = _JERK_SHARE * top_jerk
         braking = _ACCELERATION_SHARE * top_acceleration
         if wanted_acceleration is not ZERO:
-            wanted_velocity = clip(wanted_velocity, top_speed)
-            wanted_acceleration = clip(wanted_acceleration, top_acceleration)
+            if hypot(*wanted_velocity) > top_speed or hypot(*wanted_acceleration) > top_acceleration:
+                wanted_velocity = clip(wanted_velocity, top_speed)
+                wanted_acceleration = clip(wanted_acceleration, top_acceleration)
             braking = _CATCH_UP_SHARE * top_acceleration
         wvx, wvy, wvz = wanted_velocity
         wax, way, waz = wanted_acceleration

@@ -1,12 +1,15 @@
-"""A smooth curve through timed waypoints, which may be added or replaced while it plays."""
+"""A smooth curve through timed waypoints, which may be added while it plays."""
 
 from bisect import bisect_left, bisect_right
+from math import hypot
 
 from .quintic import Quintic
 from .reference import Reference, Stop
 from .spaces import Space
 from .tangents import Chord, Rates, rates_between, tame
 from .vectors import ZERO, Point, State, scale
+
+_PAST_KEPT = 3  # Waypoints behind the piece in play that still shape the curve.
 
 
 class Waypoints(Reference):
@@ -18,9 +21,10 @@ class Waypoints(Reference):
         self._space = space
         self._times = [start_ns]
         self._points = [start[0]]
+        self._chords: list[Chord | None] = [None]  # Each ends at its waypoint; None until needed.
         self._start_rates: Rates = start[1], start[2]
         self._piece: Quintic | None = None
-        self._pauses: list[Stop] = []
+        self._pauses: list[tuple[int, Stop]] = []  # Until when, and from when and where.
         self._end = Stop(start_ns, start[0])
 
     @property
@@ -33,24 +37,32 @@ class Waypoints(Reference):
 
     def is_playing_towards(self, time_ns: int) -> bool:
         """Whether the piece in play already reaches as far as `time_ns`."""
-        return self._piece is not None and time_ns <= self._piece.end_ns
+        return time_ns <= (self._times[0] if self._piece is None else self._piece.end_ns)
 
-    def add(self, time_ns: int, point: Point) -> None:
-        """Add a waypoint beyond the piece in play. It replaces one at the same time."""
-        times, points = self._times, self._points
-        index = bisect_left(times, time_ns)
-        if index < len(times):
-            part = slice(index, index + (times[index] == time_ns))
-            times[part], points[part] = [time_ns], [point]
-            around = times[max(index - 1, 0)], time_ns
-            self._pauses = [stop for stop in self._pauses if stop.time_ns not in around]
-        else:
-            if point == points[-1] and (len(points) < 2 or point != points[-2]):
-                self._pauses.append(self._end)
-            times.append(time_ns)
-            points.append(point)
-        self.end_ns = times[-1]
-        self._end = Stop(times[-1], points[-1])
+    def append(self, time_ns: int, point: Point) -> None:
+        if point == self._points[-1]:
+            is_longer = self._pauses and self._pauses[-1][0] == self.end_ns
+            self._pauses.append((time_ns, self._pauses.pop()[1] if is_longer else self._end))
+        self._times.append(time_ns)
+        self._points.append(point)
+        self._chords.append(None)
+        self.end_ns = time_ns
+        self._end = Stop(time_ns, point)
+
+    def insert(self, time_ns: int, point: Point) -> None:
+        """Add a waypoint before the last and beyond the piece in play, replacing any at its time."""
+        later = self.between(time_ns, self.end_ns + 1)
+        kept = bisect_left(self._times, time_ns)
+        del self._times[kept:], self._points[kept:], self._chords[kept:]
+        self.end_ns = self._times[-1]
+        self._end = Stop(self.end_ns, self.goal)
+        self._pauses = [
+            (min(until_ns, self.end_ns), stop)
+            for until_ns, stop in self._pauses
+            if stop.time_ns < self.end_ns
+        ]
+        for waypoint in [(time_ns, point), *later]:
+            self.append(*waypoint)
 
     def state(self, now_ns: int) -> State:
         piece = self._piece
@@ -62,43 +74,41 @@ class Waypoints(Reference):
 
     def next_stop(self, now_ns: int) -> Stop | None:
         pauses = self._pauses
-        while (
-            pauses and self.is_playing_towards(pauses[0].time_ns + 1) and self._has_left(pauses[0])
-        ):
+        while pauses and pauses[0][0] <= now_ns:
             del pauses[0]
         if pauses:
-            return pauses[0]
+            return pauses[0][1]
         return self._end if self.more_due_ns is None or now_ns > self.more_due_ns else None
-
-    def _has_left(self, pause: Stop) -> bool:
-        assert self._piece is not None
-        return self._piece.end[0] != pause.point
 
     def _fit(self, now_ns: int) -> Quintic:
         times, points = self._times, self._points
         end = min(max(bisect_right(times, now_ns), 1), len(times) - 1)
-        if end > 3:  # Three past waypoints shape the curve; the rest are history.
-            del times[: end - 3], points[: end - 3]
-            end = 3
+        if (gone := end - _PAST_KEPT) > 0:
+            del times[:gone], points[:gone], self._chords[:gone]
+            end = _PAST_KEPT
         if self._piece is not None and self._piece.end_ns == times[end - 1]:
             rates = self._piece.end[1:]
         else:
             rates = self._start_rates if end == 1 else self._rates(end - 1)
-        start = (points[end - 1], *tame(*rates, self._chord(end), 1))
-        return Quintic(
-            self._space, times[end - 1], start, times[end], (points[end], *self._rates(end))
-        )
+        start = (points[end - 1], *tame(*rates, self._chord(end), 1.0))
+        finish = (points[end], *self._rates(end))
+        return Quintic(self._space, times[end - 1], start, times[end], finish)
 
     def _rates(self, index: int) -> Rates:
-        last = len(self._times) - 1
-        if index == last and self.more_due_ns is None:
+        to_come = len(self._times) - 1 - index
+        if not to_come and self.more_due_ns is None:
             return ZERO, ZERO
         return rates_between(
-            [self._chord(i) for i in (index, index - 1) if i > 0],
-            [self._chord(i) for i in (index + 1, index + 2) if i <= last],
+            self._chord(index - 1) if index > 1 else None,
+            self._chord(index),
+            self._chord(index + 1) if to_come > 0 else None,
+            self._chord(index + 2) if to_come > 1 else None,
         )
 
     def _chord(self, end: int) -> Chord:
-        duration = (self._times[end] - self._times[end - 1]) * 1e-9
-        step = self._space.step(self._points[end - 1], self._points[end])
-        return Chord(scale(step, 1.0 / duration), duration)
+        chord = self._chords[end]
+        if chord is None:
+            duration = (self._times[end] - self._times[end - 1]) * 1e-9
+            velocity = scale(self._space.step(*self._points[end - 1 : end + 1]), 1.0 / duration)
+            chord = self._chords[end] = Chord(velocity, hypot(*velocity), duration)
+        return chord

@@ -154,6 +154,7 @@ def test_a_target_beyond_the_braking_distance_is_not_passed(values, hz):
     speed, acceleration, jerk = values
     ramp = min(acceleration / jerk, math.sqrt(speed / jerk))
     braking = 0.5 * speed * (speed / (jerk * ramp) + ramp)
+    braking += 0.5 * speed / hz  # Acceleration changes evenly over a tick, however high the jerk.
     far = target(0, z(175))
     goal = run([far], 0.7, hz=hz, **AT_HOME, **limits(values)).yaw[-1] + math.degrees(
         1.03 * braking

@@ -67,7 +67,7 @@ def join(channel: Channel, waypoints: list[Timed], arrival: Arrival) -> Waypoint
         return None
     curve = Waypoints(channel.space, start_ns, output.state)
     for time_ns, point in waypoints[first:]:
-        curve.add(time_ns, point)
+        curve.append(time_ns, point)
     channel.aim(curve.goal, curve)
     output.close_gap()
     return curve

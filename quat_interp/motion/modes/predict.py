@@ -26,6 +26,9 @@ _BRIDGED = 0.08
 _LONGEST_LATENCY = 0.15
 # A forecast leads by no more than this many times what the stream's recent speed would cover.
 _LEAD = 2.0
+# Of a stream with shorter gaps than this, in seconds, only every few targets are forecast from.
+# More would cost much and gain nothing that a limited output could follow.
+_SHORTEST_GAP = 0.0048
 # A step this many times the usual one, and too fast to follow, is a new goal rather than motion.
 _LEAP = 8.0
 
@@ -49,7 +52,7 @@ class _Track:
     """What is known of one channel's stream."""
 
     def __init__(self, move: Move, time_ns: int, usual_stride: float = 0.0) -> None:
-        self.forecast = Forecast(move.velocity)
+        self.forecast = Forecast()
         self.point = move.point
         self.time_ns = time_ns
         self.usual_stride = usual_stride
@@ -77,6 +80,12 @@ class PredictMode:
         gap = (stream.time_ns - track.time_ns) * 1e-9
         if gap <= 0.0 or not stream.stamped:  # Targets that arrive together were not made together.
             gap = max(gap, 0.5 * stream.interval)
+        previous = channel.reference_at(now_ns)
+        is_on_course = isinstance(previous, _Course)
+        skipped = int(_SHORTEST_GAP / stream.interval)
+        if is_on_course and skipped and gap < (skipped + 0.5) * stream.interval:
+            channel.aim(point, previous)
+            return True
         step = channel.space.step(track.point, point)
         stride = length(step)
         usual_stride = track.usual_stride + 0.25 * (stride - track.usual_stride)
@@ -86,8 +95,6 @@ class PredictMode:
             self._tracks[channel] = _Track(move, stream.time_ns, usual_stride)
             return False
 
-        previous = channel.reference_at(now_ns)
-        is_on_course = isinstance(previous, _Course)
         is_blended = is_on_course and not settings.limits
         blend_from = previous.state(now_ns) if previous and is_blended else None
         track.point, track.time_ns, track.usual_stride = point, stream.time_ns, usual_stride
@@ -108,15 +115,16 @@ def _plot_course(
     forecast, point, speed = track.forecast, track.point, max(track.speeds)
     unit = forecast.slice_time
     latency = min(max((now_ns - stream.time_ns) * 1e-9, 0.0), _LONGEST_LATENCY, MOST_SLICES * unit)
-    bridged = min(max(_BRIDGED, 1.25 * stream.interval), 3.25 * stream.interval)
-    run_on = min(stream.until_next() + bridged, settings.timeout)
+    interval = max(stream.interval, SLICES * unit)
+    bridged = min(max(_BRIDGED, 1.25 * interval), 3.25 * interval)
+    run_on = min(stream.until_next() + interval - stream.interval + bridged, settings.timeout)
 
     def knots(slices: int) -> Iterator[Knot]:
         while True:
-            state = forecast.ahead(slices)
+            offset, velocity, acceleration = state = forecast.ahead(slices)
             allowed = _LEAD * speed * max(slices, SLICES) * unit
-            share = min(allowed / (length(state[0]) or 1.0), 1.0)
-            offset, velocity, acceleration = (scale(part, share) for part in state)
+            if (lead := length(offset)) > allowed:
+                offset, velocity, acceleration = (scale(part, allowed / lead) for part in state)
             time_ns = now_ns + ceil((slices * unit - latency) * 1e9)
             yield time_ns, (space.move(point, offset), velocity, acceleration)
             slices += max(2 * SLICES, slices, ceil(1e-4 / unit))
@@ -124,6 +132,6 @@ def _plot_course(
     if blend_from is None:
         ahead = knots(int(latency / unit))
     else:
-        blended = ceil((latency + _BLEND * stream.interval) / unit)
+        blended = ceil((latency + _BLEND * interval) / unit)
         ahead = chain([(now_ns, blend_from)], knots(blended))
     return _Course(space, ahead, now_ns + round(run_on * 1e9))

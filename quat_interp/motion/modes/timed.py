@@ -37,7 +37,7 @@ class TimedMode:
             return False
         for (channel, point, _), curve in zip(moves, filter(None, curves), strict=True):
             if not curve.is_playing_towards(due_ns):
-                curve.add(due_ns, point)
+                curve.insert(due_ns, point)
                 channel.aim(curve.goal, curve)
                 continue
             later = curve.between(due_ns, curve.end_ns + 1)
@@ -54,7 +54,7 @@ class TimedMode:
             return None
         curve = _playing(channel)
         if curve is not None and now_ns <= curve.end_ns < due_ns:
-            curve.add(due_ns, point)
+            curve.append(due_ns, point)
             channel.aim(point, curve)
             return curve
         if curve is None and stream.is_confirmed and self._last_time_ns is not None:
@@ -62,7 +62,7 @@ class TimedMode:
             first_ns = self._last_time_ns + self._delay.ns
             if now_ns <= first_ns < due_ns:
                 curve = Waypoints(channel.space, first_ns, (channel.goal, ZERO, ZERO))
-                curve.add(due_ns, point)
+                curve.append(due_ns, point)
                 channel.aim(point, curve)
                 channel.output.rejoin(curve, now_ns)
                 return curve
