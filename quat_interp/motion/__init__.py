@@ -1,7 +1,8 @@
 """The engine: targets in, smooth poses out. It imports no ROS and reads no clock."""
 
-from .gate import MAX_WAYPOINTS, TargetRefused
+from .gate import TargetRefused
 from .params_file import read_params_file
+from .path_gate import MAX_WAYPOINTS
 from .pose import Sample
 from .settings import SETTINGS, SettingError, Settings
 from .smoother import Smoother, Status

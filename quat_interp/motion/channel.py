@@ -1,9 +1,8 @@
 """One half of a pose, orientation or position: its goal, its reference and its output."""
 
-from math import inf
-
 from .follower import Follower
 from .limiter import Limiter
+from .limits import FULL_PACE, Pace
 from .reference import Reference
 from .settings import Settings
 from .spaces import Space
@@ -23,10 +22,10 @@ class Channel:
         )
         self.goal = point
         self.reference: Reference | None = None
-        self.pace = inf
+        self.pace = FULL_PACE
         self.settled = True
 
-    def aim(self, goal: Point, reference: Reference | None = None, pace: float = inf) -> None:
+    def aim(self, goal: Point, reference: Reference | None = None, pace: Pace = FULL_PACE) -> None:
         self.goal = goal
         self.reference = reference
         self.pace = pace

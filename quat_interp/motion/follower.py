@@ -1,6 +1,6 @@
 """The output's own state, and how it follows a reference when `limits` is false."""
 
-from .limits import Limits
+from .limits import FULL_PACE, Limits, Pace
 from .reference import Reference
 from .spaces import Space
 from .vectors import ZERO, Point, State, Vector, add_scaled, clip, length, scale, subtract
@@ -56,10 +56,10 @@ class Follower:
         if left > 0.0:
             self.follow(reference, reference.end_ns - 1, left)
         # A reference that ends on the goal is a nanosecond from it now.
-        self.approach(goal, 0.0, dt - max(left, 0.0) + 1e-6)
+        self.approach(goal, FULL_PACE, dt - max(left, 0.0) + 1e-6)
 
-    def approach(self, goal: Point, pace: float, dt: float) -> bool:
-        """Head for `goal`, with `pace` as a speed that suits the stream. True once resting there."""
+    def approach(self, goal: Point, pace: Pace, dt: float) -> bool:
+        """Head for `goal`. True once at rest there."""
         self._gap = ZERO
         step = self.space.step(self.point, goal)
         if length(step) <= self.limits.velocity * dt:

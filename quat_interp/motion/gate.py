@@ -6,12 +6,9 @@ from typing import Any
 
 from ..rotation import floats
 from .settings import Settings
-from .ticks import nanoseconds
 from .vectors import ZERO, Point, Vector, length, scale, subtract
 
 CheckedPose = tuple[floats.Quaternion, Vector | None]
-
-MAX_WAYPOINTS = 10_000
 
 # With no output to measure from, a position past this is garbage; UTM and ECEF stay below it.
 _FARTHEST_FIRST_POSITION = 2e7
@@ -77,36 +74,6 @@ def check_pose(
 ) -> CheckedPose:
     q = check_orientation(orientation, settings)
     return q, None if position is None else check_position(position, output, settings)
-
-
-def check_path(
-    stamps_ns: Sequence[int],
-    orientations: Sequence[Sequence[float]],
-    positions: Sequence[Sequence[float]] | None,
-    output: Vector | None,
-    settings: Settings,
-) -> tuple[list[int], list[CheckedPose]]:
-    count = len(stamps_ns)
-    if count == 0:
-        raise TargetRefused("empty_path", "path has no poses")
-    if count > MAX_WAYPOINTS:
-        raise TargetRefused(
-            "path_too_long", f"path has {count} poses; the limit is {MAX_WAYPOINTS}"
-        )
-    if len(orientations) != count or (positions is not None and len(positions) != count):
-        raise TargetRefused("malformed", "path must have one pose for each stamp")
-    stamps = [nanoseconds(stamp, "stamps_ns") for stamp in stamps_ns]
-    poses = []
-    for index, orientation in enumerate(orientations):
-        try:
-            if index and stamps[index] <= stamps[index - 1]:
-                raise TargetRefused("unordered_path", "its stamp is not later than the one before")
-            position = None if positions is None else positions[index]
-            poses.append(check_pose(orientation, position, output, settings))
-        except TargetRefused as refusal:
-            raise TargetRefused(refusal.cause, f"path pose {index}: {refusal}") from None
-        output = output or poses[0][1]
-    return stamps, poses
 
 
 def check_velocities(

@@ -3,7 +3,7 @@
 from math import ceil, hypot, ulp
 
 from .follower import Follower
-from .limits import Limits
+from .limits import FULL_PACE, Limits, Pace
 from .reference import Reference, Stop
 from .spaces import Space
 from .steering import Steering
@@ -38,34 +38,34 @@ class Limiter(Follower):
         stop = reference.next_stop(now_ns)
         if stop is not None and (stop is self._landing or self._must_brake(stop, now_ns, dt)):
             self._landing = stop
-            self.approach(stop.point, self.limits.velocity, dt)
+            self.approach(stop.point, FULL_PACE, dt)
             return
-        self._steer(now_ns, dt, reference, ZERO, self.limits.velocity)
+        self._steer(now_ns, dt, reference, ZERO, FULL_PACE)
 
     def finish(self, reference: Reference, goal: Point, now_ns: int, dt: float) -> None:
         if reference.obeys_limits:
             self.point = goal
             self.halt()
         else:
-            self.approach(goal, self.limits.velocity, dt)
+            self.approach(goal, FULL_PACE, dt)
 
-    def approach(self, goal: Point, pace: float, dt: float) -> bool:
+    def approach(self, goal: Point, pace: Pace, dt: float) -> bool:
         error = self._way_to(goal)
         if self._may_stop_dead(hypot(*error), dt):
             self.point = goal
             self.halt()
             return True
-        self._steer(0, dt, None, error, min(pace, self.limits.velocity))
+        self._steer(0, dt, None, error, pace)
         return False
 
     def brake(self, dt: float) -> None:
         if self._may_stop_dead(0.0, dt):
             self.halt()
         else:
-            self._steer(0, dt, None, ZERO, 0.0)
+            self._steer(0, dt, None, ZERO, Pace(0.0))
 
     def _steer(
-        self, now_ns: int, dt: float, reference: Reference | None, error: Vector, pace: float
+        self, now_ns: int, dt: float, reference: Reference | None, error: Vector, pace: Pace
     ) -> None:
         """Take one tick along `reference`, or without one towards a goal that is `error` away."""
         usual = _SHORTEST_STEP if dt < _SHORTEST_STEP else min(dt, _LONGEST_STEP)

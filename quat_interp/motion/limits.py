@@ -1,6 +1,6 @@
 """Speed, acceleration and jerk limits, and the one-dimensional moves they allow."""
 
-from math import sqrt
+from math import inf, sqrt
 from typing import NamedTuple
 
 
@@ -32,6 +32,16 @@ class Limits(NamedTuple):
         """The least time to cover `distance` from rest to rest."""
         speed = self.peak_speed(distance)
         return distance / speed + self.braking_time(speed) if speed else 0.0
+
+
+class Pace(NamedTuple):
+    """A speed that suits a stream, and the time over which to ease into it."""
+
+    speed: float = inf
+    easing_time: float = 0.0
+
+
+FULL_PACE = Pace()
 
 
 def stoppable_speed(distance: float, wait: float, acceleration: float, jerk: float) -> float:

@@ -1,6 +1,5 @@
 """The two channels of a pose, and the samples they give."""
 
-from collections.abc import Iterator
 from struct import Struct
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from .renormalizer import Renormalizer
 from .settings import Settings
 from .spaces import LevelRotations, Rotations, Space
 from .vectors import ZERO, Point, Vector
+from .waypoints import Waypoints
 
 _POSITIONS, _ROTATIONS, _LEVEL = Space(), Rotations(), LevelRotations()
 _FLOAT32 = Struct("4f")
@@ -56,14 +56,22 @@ class Pose:
         if self.position is None and position is not None:
             self.place(None, position, settings)
 
+    @property
+    def has_waypoints(self) -> bool:
+        return any(isinstance(channel.reference, Waypoints) for channel in self.channels)
+
     def moves(
-        self, values: tuple[Point, Vector | None], velocities: tuple[Vector | None, Vector | None]
-    ) -> Iterator[Move]:
+        self,
+        values: tuple[Point, Vector | None],
+        velocities: tuple[Vector | None, Vector | None] = (None, None),
+    ) -> list[Move]:
         """A target's orientation and position, each in its channel's space."""
-        channels = self.orientation, self.position
-        for channel, value, velocity in zip(channels, values, velocities, strict=True):
-            if channel is not None and value is not None:
-                yield Move(channel, *channel.space.enter(value, velocity))
+        turning, moving = self.orientation, self.position
+        assert turning is not None
+        moves = [Move(turning, *turning.space.enter(values[0], velocities[0]))]
+        if moving is not None and values[1] is not None:
+            moves.append(Move(moving, values[1], velocities[1]))
+        return moves
 
     def sample(self, now_ns: int, settings: Settings) -> Sample:
         turning, moving = self.orientation, self.position

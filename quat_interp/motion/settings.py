@@ -39,9 +39,9 @@ class Setting:
     def parse(self, value: Any) -> Any:
         """Return `value` (text, a number or a list) in its working type, or raise SettingError."""
         may_be_unset = self.default is None
-        if may_be_unset and isinstance(value, str | None):
-            if (value or "").strip().lower() in ("", self.unset_word):
-                return None
+        word = value.strip().lower() if isinstance(value, str) else "" if value is None else None
+        if may_be_unset and word in ("", self.unset_word):
+            return None
         try:
             return self.read(value)
         except ValueError as rule:
@@ -140,7 +140,7 @@ _TABLE = (
 
 SETTINGS: dict[str, Setting] = {setting.name: setting for setting in _TABLE}
 
-_BY_PRECISION = {
+_BY_PRECISION: dict[str, dict[str, float]] = {
     "renormalize_period": {"float64": 100, "float32": 10},
     "renormalize_tolerance": {"float64": 1e-14, "float32": 3e-7},
     "tf2_check_tolerance": {"float64": 1e-6, "float32": 3e-6},

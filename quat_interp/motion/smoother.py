@@ -10,8 +10,9 @@ from . import gate
 from .gate import OutlierGate, TargetRefused
 from .held_back import HeldBack
 from .modes import MODES, Arrival, Move, TimedMode
-from .modes.paths import follow_path
 from .modes.slerp import replan
+from .path_gate import check_path
+from .paths import follow_path
 from .pose import Pose, Sample
 from .renormalizer import Renormalizer
 from .segment import Segment
@@ -56,6 +57,10 @@ class Smoother:
     >>> samples[-1].orientation, samples[-1].settled
     ((0.0, 0.0, 0.6, 0.8), True)
     """
+
+    _outliers: OutlierGate | None
+    _newest: gate.CheckedPose | None
+    _segment: Slerp | None
 
     def __init__(self, settings: Settings | None = None, /, **given: Any) -> None:
         self.settings = settings = (settings or Settings()).changed(**given)
@@ -104,7 +109,7 @@ class Smoother:
                 stream.keep_alive(now_ns)
                 return
             if stream.is_overtaken(now_ns, stamp_ns, settings):
-                self._take_late(list(self._pose.moves(pose, velocities)), stamp_ns, arrival)
+                self._take_late(self._pose.moves(pose, velocities), stamp_ns, arrival)
                 return
             if settings.reject_outliers and self._outliers and stream.continues(now_ns, settings):
                 self._outliers.check(stamp_ns or now_ns, *pose, settings)
@@ -116,7 +121,7 @@ class Smoother:
         stream.record(now_ns, stamp_ns, settings)
         self._pose.open(*pose, settings)
         self._newest, self._segment = pose, None
-        self._mode.receive(list(self._pose.moves(pose, velocities)), arrival)
+        self._mode.receive(self._pose.moves(pose, velocities), arrival)
 
     def set_path(
         self,
@@ -131,10 +136,8 @@ class Smoother:
         """
         arrival = self._arrive(now_ns)
         try:
-            stamps, poses = gate.check_path(
-                stamps_ns, orientations, positions, self._position(), self.settings
-            )
-            clock_offset = follow_path(self._pose, stamps, poses, arrival)
+            path = check_path(stamps_ns, orientations, positions, self._position(), self.settings)
+            clock_offset = follow_path(self._pose, path, arrival)
         except TargetRefused as refusal:
             self._refused[refusal.cause] += 1
             raise
@@ -186,10 +189,9 @@ class Smoother:
 
     def status(self) -> Status:
         age = self._stream.age(self._tick_ns or 0)
-        is_pending = any(isinstance(c.reference, Waypoints) for c in self._pose.channels)
         return Status(
             target_age=age,
-            stale=age is not None and age > self.settings.timeout and not is_pending,
+            stale=age is not None and age > self.settings.timeout and not self._pose.has_waypoints,
             refused=dict(self._refused),
             norm_drift=self._renormalizer.worst_drift,
             renormalizations=self._renormalizer.count,
@@ -224,9 +226,7 @@ class Smoother:
     def _forget_stream(self, arrival_ns: int | None) -> None:
         self._stream = Stream(arrival_ns)
         self._mode = MODES[self.settings.mode]()
-        self._outliers: OutlierGate | None = None
-        self._newest: Any = None
-        self._segment: Slerp | None = None
+        self._outliers = self._newest = self._segment = None
 
     def _take_late(self, moves: list[Move], stamp_ns: int, arrival: Arrival) -> None:
         mode = self._mode

@@ -21,7 +21,7 @@ class Space:
     kind = "linear"
 
     def __init__(self) -> None:
-        # Attributes rather than methods: the tick calls these most, and a wrapper would double that.
+        # Attributes, not methods: the tick calls these most, and a wrapper would double the cost.
         self.move: Callable[[Point, Vector], Point] = add
         self.step: Callable[[Point, Point], Vector] = _displacement
 
@@ -49,6 +49,9 @@ class Space:
     def enter(self, value: Point, rate: Vector | None) -> tuple[Point, Vector | None]:
         """A target's value and velocity as a point and velocity of this space."""
         return value, rate
+
+    def enter_all(self, values: list[Point]) -> list[Point]:
+        return values
 
     def leave(self, point: Point, velocity: Vector) -> tuple[Point, Vector]:
         """The inverse of `enter`, for the output."""
@@ -130,6 +133,9 @@ class LevelRotations(Space):
     def enter(self, value: Point, rate: Vector | None) -> tuple[Point, Vector | None]:
         # Near the poles a given rate says little about yaw, so the stream's own steps are used.
         return (0.0, *self.angles(value)[1:]), None
+
+    def enter_all(self, values: list[Point]) -> list[Point]:
+        return [self.enter(value, None)[0] for value in values]
 
     def leave(self, point: Point, velocity: Vector) -> tuple[Point, Vector]:
         (_, pitch, yaw), (rolling, pitching, yawing) = point, velocity

@@ -11,7 +11,7 @@ The arithmetic is spelt out by component because it runs twice in every tick of 
 
 from math import hypot, sqrt
 
-from .limits import Limits, stoppable_speed
+from .limits import Limits, Pace, stoppable_speed
 from .vectors import ZERO, Vector, add_scaled, clip, dot, length, scale
 
 # Braking is planned with less than the limits, leaving the rest for corrections on the way.
@@ -41,7 +41,7 @@ class Steering:
         error: Vector,
         wanted_velocity: Vector,
         wanted_acceleration: Vector,
-        pace: float,
+        pace: Pace,
         dt: float,
         response: float,
     ) -> Step:
@@ -51,15 +51,18 @@ class Steering:
         wanted velocity and acceleration.
         """
         top_speed, top_acceleration, top_jerk = self._limits
-        if self._former_jerk and (step := self._unwind(velocity, acceleration, dt)):
-            return step
+        if self._former_jerk and (unwound := self._unwind(velocity, acceleration, dt)):
+            return unwound
         vx, vy, vz = velocity
         ax, ay, az = acceleration
         ex, ey, ez = error
         jerk = _JERK_SHARE * top_jerk
         braking = _ACCELERATION_SHARE * top_acceleration
         if wanted_acceleration is not ZERO:
-            if hypot(*wanted_velocity) > top_speed or hypot(*wanted_acceleration) > top_acceleration:
+            if (
+                hypot(*wanted_velocity) > top_speed
+                or hypot(*wanted_acceleration) > top_acceleration
+            ):
                 wanted_velocity = clip(wanted_velocity, top_speed)
                 wanted_acceleration = clip(wanted_acceleration, top_acceleration)
             braking = _CATCH_UP_SHARE * top_acceleration
@@ -100,8 +103,13 @@ class Steering:
         reach = lead + 0.5 * size / jerk
         cx, cy, cz = gx + reach * nx, gy + reach * ny, gz + reach * nz
         speed = hypot(cx, cy, cz)
-        if speed > pace:
-            share = pace / speed
+        allowed, easing_time = pace
+        if allowed >= top_speed:
+            allowed, easing_time = top_speed, 0.0
+        if speed > allowed:
+            if easing_time and speed > hypot(gx, gy, gz):  # There is no need to brake yet.
+                lead += easing_time
+            share = allowed / speed
             cx, cy, cz = share * cx - gx, share * cy - gy, share * cz - gz
             size = hypot(cx, cy, cz)
             gain = 2.0 / (lead + sqrt(lead * lead + 2.0 * size / top_jerk))
@@ -151,7 +159,7 @@ class Steering:
         return coasting * wait - along * ramp * ramp / 6.0
 
     def _unwind(self, velocity: Vector, acceleration: Vector, dt: float) -> Step | None:
-        """Shed acceleration at the old jerk limit while the new one would let the speed run away."""
+        """Shed acceleration at the old jerk limit while the new would let the speed run away."""
         allowed = max(self._limits.velocity, length(velocity))
         if _coasting_speed(velocity, acceleration, self._limits.jerk) > allowed:
             return _ramp_down(velocity, acceleration, self._former_jerk, dt)

@@ -46,7 +46,7 @@ class Stream:
         return max(self.interval - late + 2.0 * self._jitter, 0.5 * self.interval)
 
     def is_overtaken(self, now_ns: int, stamp_ns: int, settings: Settings) -> bool:
-        """Whether a newer target is already here, as opposed to the sender's clock stepping back."""
+        """Whether a newer target is already here, rather than the sender's clock stepping back."""
         if not 0 < stamp_ns < self._stamp_ns:
             return False
         ours = _on_our_clock(now_ns, stamp_ns, settings)

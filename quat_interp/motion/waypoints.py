@@ -1,7 +1,9 @@
 """A smooth curve through timed waypoints, which may be added while it plays."""
 
 from bisect import bisect_left, bisect_right
+from itertools import compress, count
 from math import hypot
+from operator import eq
 
 from .quintic import Quintic
 from .reference import Reference, Stop
@@ -31,38 +33,41 @@ class Waypoints(Reference):
     def goal(self) -> Point:
         return self._points[-1]
 
-    def between(self, after_ns: int, before_ns: int) -> list[tuple[int, Point]]:
+    def between(self, after_ns: int, before_ns: int) -> tuple[list[int], list[Point]]:
         part = slice(bisect_right(self._times, after_ns), bisect_left(self._times, before_ns))
-        return list(zip(self._times[part], self._points[part], strict=True))
+        return self._times[part], self._points[part]
 
     def is_playing_towards(self, time_ns: int) -> bool:
         """Whether the piece in play already reaches as far as `time_ns`."""
         return time_ns <= (self._times[0] if self._piece is None else self._piece.end_ns)
 
-    def append(self, time_ns: int, point: Point) -> None:
-        if point == self._points[-1]:
-            is_longer = self._pauses and self._pauses[-1][0] == self.end_ns
-            self._pauses.append((time_ns, self._pauses.pop()[1] if is_longer else self._end))
-        self._times.append(time_ns)
-        self._points.append(point)
-        self._chords.append(None)
-        self.end_ns = time_ns
-        self._end = Stop(time_ns, point)
+    def extend(self, times: list[int], points: list[Point]) -> None:
+        """Add waypoints after the last."""
+        known = len(self._times)
+        self._times += times
+        self._points += points
+        self._chords += [None] * len(times)
+        self.end_ns = times[-1]
+        self._end = Stop(times[-1], points[-1])
+        pauses = self._pauses
+        for index in compress(count(known), map(eq, self._points[known - 1 :], points)):
+            from_ns, until_ns = self._times[index - 1 : index + 1]
+            is_longer = pauses and pauses[-1][0] == from_ns
+            stop = pauses.pop()[1] if is_longer else Stop(from_ns, self._points[index])
+            pauses.append((until_ns, stop))
 
     def insert(self, time_ns: int, point: Point) -> None:
-        """Add a waypoint before the last and beyond the piece in play, replacing any at its time."""
-        later = self.between(time_ns, self.end_ns + 1)
+        """Add a waypoint before the last and beyond the piece in play, or replace one."""
+        later_times, later_points = self.between(time_ns, self.end_ns + 1)
         kept = bisect_left(self._times, time_ns)
         del self._times[kept:], self._points[kept:], self._chords[kept:]
-        self.end_ns = self._times[-1]
-        self._end = Stop(self.end_ns, self.goal)
+        last_ns = self._times[-1]
         self._pauses = [
-            (min(until_ns, self.end_ns), stop)
+            (min(until_ns, last_ns), stop)
             for until_ns, stop in self._pauses
-            if stop.time_ns < self.end_ns
+            if stop.time_ns < last_ns
         ]
-        for waypoint in [(time_ns, point), *later]:
-            self.append(*waypoint)
+        self.extend([time_ns, *later_times], [point, *later_points])
 
     def state(self, now_ns: int) -> State:
         piece = self._piece

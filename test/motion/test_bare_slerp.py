@@ -2,7 +2,6 @@
 
 import math
 
-import mpmath
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
@@ -104,7 +103,7 @@ def test_a_burst_or_a_return_from_silence_is_no_jump(mode):
     assert trace.settled[-1]
 
 
-def exact_error(a, b, fraction, found):
+def exact_error(mpmath, a, b, fraction, found):
     a, b, found = (
         mpmath.matrix(list(q)) / mpmath.norm(mpmath.matrix(list(q))) for q in (a, b, found)
     )
@@ -118,6 +117,7 @@ def exact_error(a, b, fraction, found):
 
 @pytest.mark.parametrize(("precision", "allowed"), [("float64", 7e-16), ("float32", 4e-7)])
 def test_accuracy_at_default_settings(precision, allowed):
+    mpmath = pytest.importorskip("mpmath")
     random = np.random.default_rng(3)
     worst = 0
     for size in np.r_[10.0 ** random.uniform(-9, 0, 60), random.uniform(0, math.pi, 90)]:
@@ -128,7 +128,7 @@ def test_accuracy_at_default_settings(precision, allowed):
         for sample in glide(a, b, ticks, precision=precision).samples:
             with mpmath.workdps(60):
                 fraction = mpmath.mpf(sample.time_ns) / 10**9
-                worst = max(worst, exact_error(a, b, fraction, sample.orientation))
+                worst = max(worst, exact_error(mpmath, a, b, fraction, sample.orientation))
     assert worst <= allowed
 
 

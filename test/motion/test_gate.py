@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from quat_interp import Smoother, TargetRefused
-from support.motion import IDENTITY, ORIGIN, ns, run, stream, target, turned, z
+from support.motion import IDENTITY, ORIGIN, run, stream, target, turned, z
 
 MODES = pytest.mark.parametrize("mode", ["slerp", "predict", "timed"])
 

@@ -172,7 +172,7 @@ def test_an_even_stream_comes_out_even_close_behind_and_stops_on_its_end(input_h
     assert np.ptp(steady.sizes()[0]) < 0.05 * speed
     braking_time = speed / 17 + 17 / 500 if speed > 17**2 / 500 else 2 * math.sqrt(speed / 500)
     lag = steady.times - np.radians(trace.yaw[1500:3001]) / speed
-    assert 0 < lag.min() and lag.max() <= 1 / input_hz + braking_time
+    assert lag.min() > 0 and lag.max() <= 1 / input_hz + braking_time
     assert math.radians(trace.yaw.max()) <= 3 * speed + 1e-9
     assert trace.settled[-1]
 
@@ -220,6 +220,8 @@ def test_float32_keeps_speed_and_acceleration_to_within_its_rounding():
 
 
 def test_far_from_the_origin_it_still_settles():
-    utm = np.array((691_000.0, 5_334_000.0, 520.0))
-    events = [target(k / 10, IDENTITY, utm + (0.05 * k, 0.001 * k * k, 0)) for k in range(10)]
+    utm = (691_000.0, 5_334_000.0, 520.0)
+    events = [
+        target(k / 10, IDENTITY, np.add(utm, (0.05 * k, 0.001 * k * k, 0))) for k in range(10)
+    ]
     assert run(events, 2).settled[-1]

@@ -20,7 +20,7 @@ def rms_error(trace, motion, start=2):
 
 
 def test_recorded_motion_is_followed_far_closer_than_by_plain_slerp():
-    folder = [shared_recording(f"{case.name}.txt") for case in tracking.TUNED][0].parent
+    (folder,) = {shared_recording(f"{case.name}.txt").parent for case in tracking.TUNED}
     ratios = [
         tracking.measure(case, tracking.Faults(), folder, ["predict"])["predict"][0]
         for case in tracking.TUNED

@@ -116,7 +116,7 @@ def test_a_path_that_stops_dead_is_braked_for_in_time(hz):
     stamps = np.arange(1, 3 * hz + 1) / hz
     yaws = np.interp(stamps, (0, 1, 2, 3), (0, 110, 110, 0))
     trace = run([path(0, stamps, [z(yaw) for yaw in yaws])], 4, start_orientation=IDENTITY)
-    assert -1e-3 < trace.yaw.min() and trace.yaw.max() < 110.001
+    assert trace.yaw.min() > -1e-3 and trace.yaw.max() < 110.001
     assert trace.settled[-1]
 
 
@@ -164,7 +164,9 @@ def test_a_target_replaces_a_path():
         ([0.3, 0.5, 0.4], [z(90)] * 3, "unordered_path"),
         ([0.3, 0.3], [z(90)] * 2, "unordered_path"),
         ([0.3, 0.4], [z(90), (0, 0, 0, 0)], "zero"),
+        ([0.3, 0.4, 0.5], [z(90), (0, math.nan, 0, 1), z(9)], "not_finite"),
         ([0.3, 0.4], [z(90)], "malformed"),
+        ([0.3, 0.4], [z(90), (0, 1)], "malformed"),
         ([], [], "empty_path"),
         ([0.01, 0.02], [z(90)] * 2, "expired_path"),
         (range(10_001), [z(90)] * 10_001, "path_too_long"),

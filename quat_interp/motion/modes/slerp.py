@@ -1,7 +1,7 @@
 """`slerp` mode: straight to the newest target. The other modes use it for a lone target."""
 
 from ..limiter import Limiter
-from ..limits import Limits, stoppable_speed
+from ..limits import FULL_PACE, Limits, Pace, stoppable_speed
 from ..segment import Eased, Fastest, Segment, Timing, peak_pace
 from ..settings import Settings
 from ..vectors import ZERO, Point, Vector, length
@@ -10,6 +10,9 @@ from .mode import Arrival, Move
 # A stream is followed this many braking distances behind where its next target is due, so that
 # it comes out at constant speed and can still be stopped on any target.
 _BRAKING_MARGIN = 1.5
+# Each new pace is eased into over this share of an interval. On recorded hand motion that takes
+# a third off the RMS acceleration and adds 4% to the lag.
+_EASING_SHARE = 0.2
 # Position keeps step with orientation all along the way if that costs no more than this.
 _IN_STEP_COST = 1.02
 
@@ -109,18 +112,19 @@ def _fastest_together(legs: list[_Leg]) -> list[Timing]:
     return [Fastest(limits, duration) for limits in own]
 
 
-def _pace(leg: _Leg, until_next: float, arrival: Arrival) -> float:
+def _pace(leg: _Leg, until_next: float, arrival: Arrival) -> Pace:
     """The steady speed that leaves room to brake at the moment the next target is due."""
     output = leg.channel.output
     assert isinstance(output, Limiter)
-    speed, acceleration, jerk = leg.limits
+    _, acceleration, jerk = leg.limits
     if not until_next:
-        return speed
+        return FULL_PACE
     # The distance is from where the output was at the last tick.
     wait = (arrival.now_ns - arrival.tick_ns) * 1e-9 + until_next + 0.75 * output.response
-    return stoppable_speed(
+    speed = stoppable_speed(
         leg.distance, wait, acceleration / _BRAKING_MARGIN, jerk / _BRAKING_MARGIN**2
     )
+    return Pace(speed, _EASING_SHARE * until_next)
 
 
 def _strays(path: object, settings: Settings) -> bool:

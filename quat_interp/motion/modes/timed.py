@@ -5,7 +5,7 @@ from ..vectors import ZERO
 from ..waypoints import Waypoints
 from .delay import Delay
 from .mode import Arrival, Move
-from .paths import join
+from .seam import join
 from .slerp import go_straight
 
 
@@ -40,8 +40,8 @@ class TimedMode:
                 curve.insert(due_ns, point)
                 channel.aim(curve.goal, curve)
                 continue
-            later = curve.between(due_ns, curve.end_ns + 1)
-            if rebuilt := join(channel, [(due_ns, point), *later], arrival):
+            times, points = curve.between(due_ns, curve.end_ns + 1)
+            if rebuilt := join(channel, [due_ns, *times], [point, *points], arrival):
                 rebuilt.more_due_ns = curve.more_due_ns
         return True
 
@@ -54,7 +54,7 @@ class TimedMode:
             return None
         curve = _playing(channel)
         if curve is not None and now_ns <= curve.end_ns < due_ns:
-            curve.append(due_ns, point)
+            curve.extend([due_ns], [point])
             channel.aim(point, curve)
             return curve
         if curve is None and stream.is_confirmed and self._last_time_ns is not None:
@@ -62,11 +62,11 @@ class TimedMode:
             first_ns = self._last_time_ns + self._delay.ns
             if now_ns <= first_ns < due_ns:
                 curve = Waypoints(channel.space, first_ns, (channel.goal, ZERO, ZERO))
-                curve.append(due_ns, point)
+                curve.extend([due_ns], [point])
                 channel.aim(point, curve)
                 channel.output.rejoin(curve, now_ns)
                 return curve
-        return join(channel, [(due_ns, point)], arrival)
+        return join(channel, [due_ns], [point], arrival)
 
 
 def _playing(channel: Channel) -> Waypoints | None:
