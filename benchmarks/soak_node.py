@@ -1,6 +1,7 @@
 """The node left running at 1 kHz on moving targets: norm drift, missed ticks and memory."""
 
 import argparse
+import time
 
 import numpy as np
 
@@ -23,7 +24,8 @@ def soak(trial, seconds, warm_up):
     before, memory = diagnosis(), trial.rig.process.memory_mb()
     poses.clear()
     count, norm_error, last = 0, 0.0, []
-    for _ in range(round(seconds / _CHUNK_SECONDS)):
+    end = time.monotonic() + seconds
+    while time.monotonic() < end:
         trial.feed(_CHUNK_SECONDS)
         messages, raw = poses.drain()
         transforms.clear()
@@ -51,7 +53,7 @@ def main(argv=None):
         trial.close()
         network.close()
     header = ["Seconds", "Poses", "Missed ticks", "Stalls", "Worst norm error"]
-    title = "Node soak at 1 kHz, every pose checked against the limits"
+    title = "Node soak at 1 kHz, each pose checked against the limits"
     table(title, [*header, "Memory growth (MB)", "tf2 check"], [row])
 
 

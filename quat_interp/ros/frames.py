@@ -1,16 +1,19 @@
 """Moves targets between frames with tf2, listening to /tf only while there is a need."""
 
+import struct
+from contextlib import suppress
 from typing import Any, TypeVar
 
+from geometry_msgs.msg import TransformStamped
 from rclpy.node import Node
-from rclpy.serialization import deserialize_message
 from rclpy.time import Time
 
 from tf2_msgs.msg import TFMessage
 
 from ..rotation import floats
+from . import decoding
 from .inlet import Inlet
-from .targets import Floats, Target, Waypoints
+from .targets import Floats, Refused, Target, Waypoints
 
 try:
     import tf2_ros
@@ -19,6 +22,7 @@ except ImportError:
 
 # A listener made on demand has no history. This long after a stamp, it may stand in for it.
 _HISTORY_GRACE_NS = 2_000_000_000
+_MAX_TRANSFORMS = 10_000
 
 Moved = TypeVar("Moved", Target, Waypoints)
 
@@ -33,6 +37,17 @@ def pose_of(message: Any) -> tuple[Floats, Floats]:
     return (q.x, q.y, q.z, q.w), (p.x, p.y, p.z)
 
 
+def fill(message: Any, child: bytes, pose: Target) -> Any:
+    """Write a transform into a TransformStamped, which is far cheaper than making one."""
+    header, q, p = message.header, message.transform.rotation, message.transform.translation
+    header.stamp.sec, header.stamp.nanosec = divmod(pose.stamp_ns, 1_000_000_000)
+    header.frame_id = pose.frame.decode(errors="replace")
+    message.child_frame_id = child.decode(errors="replace")
+    q.x, q.y, q.z, q.w = pose.orientation
+    p.x, p.y, p.z = pose.position or (0.0, 0.0, 0.0)
+    return message
+
+
 class Frames:
     """A tf2_ros buffer, fed by the tick: the executor would spend far more on our own /tf."""
 
@@ -43,14 +58,20 @@ class Frames:
         self._buffer: Any = None
         self._inlets: tuple[Inlet, ...] = ()
         self._moves_targets = False
+        self._message = TransformStamped()
+
+    @property
+    def listening(self) -> bool:
+        return bool(self._inlets)
 
     def listen(self) -> None:
         """Put what has arrived into the buffer."""
         for inlet, is_static in zip(self._inlets, (False, True), strict=False):
             store = self._buffer.set_transform_static if is_static else self._buffer.set_transform
             for data, _ in inlet.take():
-                for transform in deserialize_message(data, TFMessage).transforms:
-                    store(transform, "default_authority")
+                with suppress(Refused, struct.error):
+                    for child, target in decoding.transforms(data, _MAX_TRANSFORMS):
+                        store(fill(self._message, child, target), "default_authority")
 
     def forget(self) -> None:
         """Drop every transform that is not static, queued ones too."""

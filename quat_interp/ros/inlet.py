@@ -4,6 +4,7 @@ rclpy's executor spends more on one message than a whole tick costs, and a flood
 and so the GIL, busy for good. Taking from the subscription directly also gives arrival times.
 """
 
+import time
 from typing import Any
 
 from rclpy.callback_groups import ReentrantCallbackGroup
@@ -51,15 +52,12 @@ class Inlet:
         self._handles: list[Any] = []
         self._merger = Merger(memory=4 * depth + 1000)
         self._type_name = f"{message_type.__module__.split('.')[0]}/msg/{message_type.__name__}"
-        self._counts = 0, 0
+        self._trusted_until = 0.0
+        self.publishers = 0  # As of the last survey.
         self._wait_set: Any = None
         self.mismatch: str | None = None
         self._subscribe("reliable" if reliability == "auto" else reliability)
         self.topic: str = self._subscriptions[0].topic_name
-
-    def publisher_count(self) -> int:
-        count: int = self._handles[-1].get_publisher_count()
-        return count
 
     def take(self) -> list[Delivery]:
         """What has arrived since the last call, oldest first."""
@@ -86,10 +84,11 @@ class Inlet:
 
         QoS events would tell us, but an executor waiting on one spins while a message is unread.
         """
-        counts = self._node.count_publishers(self.topic), self.publisher_count()
-        if counts == self._counts:
+        count, now = self._node.count_publishers(self.topic), time.monotonic()
+        # One publisher may have taken another's place, so an equal count is not trusted for long.
+        if count == self.publishers and (not count or now < self._trusted_until):
             return
-        self._counts, self.mismatch = counts, None
+        self.publishers, self._trusted_until, mismatch = count, now + 1.0, None
         for publisher in self._node.get_publishers_info_by_topic(self.topic):
             offered = publisher.qos_profile
             lossy = offered.reliability == ReliabilityPolicy.BEST_EFFORT
@@ -97,10 +96,11 @@ class Inlet:
                 self._subscribe("best_effort")
             verdict, reason = qos_check_compatible(offered, self._subscriptions[-1].qos_profile)
             if publisher.topic_type != self._type_name:
-                self.mismatch = f"it sends {publisher.topic_type}, not {self._type_name}"
+                mismatch = f"it sends {publisher.topic_type}, not {self._type_name}"
             elif verdict == QoSCompatibility.ERROR:
                 policy = "reliability" if "reliable" in reason else "durability"
-                self.mismatch = f"its QoS {policy} does not match target_{policy}"
+                mismatch = f"its QoS {policy} does not match target_{policy}"
+        self.mismatch = mismatch
 
     def close(self) -> None:
         self._wait_set = None

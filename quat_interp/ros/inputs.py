@@ -59,7 +59,7 @@ class Inputs:
     def survey(self) -> None:
         """Note which topics have publishers. Reading the graph is dear, so topics take turns."""
         next(self._to_survey).survey()
-        self._connected = [inlet for inlet in self.inlets if inlet.publisher_count()]
+        self._connected = [inlet for inlet in self.inlets if inlet.publishers]
 
     def take(self, sweep: bool) -> list[tuple[Inlet, Delivery]]:
         """New messages, from topics with a publisher; a `sweep` looks at the others too."""
@@ -120,7 +120,7 @@ class Inputs:
         # rclpy does not say who sent a message, but one publisher's numbers only rise.
         # Humble gives no numbers, so there any second publisher counts.
         rose = sequence_number is not None and sequence_number > self._sequence_number
-        if inlet is not self._source or (not rose and inlet.publisher_count() > 1):
+        if inlet is not self._source or (not rose and inlet.publishers > 1):
             self._switches.append((time.monotonic(), inlet))
         self._source, self._sequence_number = inlet, sequence_number or 0
 

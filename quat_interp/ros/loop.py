@@ -105,7 +105,7 @@ class Loop:
     def _read_inputs(self, sweep: bool) -> None:
         main, fleet, frames = self.main, self.fleet, self.shared.frames
         taken = self.inputs.take(sweep)
-        if not (taken or sweep or fleet.queued or main.waiting):
+        if not (taken or sweep or fleet.queued or frames.listening):
             return
         before_ns, now_ns = self.now_ns, self._read_clock()
         earliest_ns = before_ns if 0 < before_ns < now_ns else now_ns

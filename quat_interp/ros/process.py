@@ -23,10 +23,13 @@ class Stop:
 def spin(node: Any, stop: Stop) -> int:
     from rclpy.executors import SingleThreadedExecutor
 
-    with SingleThreadedExecutor() as executor:
-        executor.add_node(node)
+    executor = SingleThreadedExecutor()
+    executor.add_node(node)
+    try:
         while not stop.asked:
             executor.spin_once(timeout_sec=0.1)
+    finally:
+        executor.shutdown()
     return 0
 
 

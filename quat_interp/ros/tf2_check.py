@@ -11,8 +11,9 @@ from tf2_msgs.msg import TFMessage
 
 from ..motion import Sample
 from ..rotation import Slerp, floats
-from .frames import pose_of, tf2_ros
+from .frames import fill, pose_of, tf2_ros
 from .outputs import ZERO
+from .targets import Target
 
 # Every method agrees at the ends and the midpoint. NLERP strays furthest near these fractions.
 _FRACTIONS = (0.21, 0.79)
@@ -57,11 +58,10 @@ class Tf2Check:
     def _slerp_error(self, segment: Slerp) -> float:
         self._buffer.clear()
         for seconds, orientation in ((1, segment.start), (2, segment.end)):
-            keyframe = TransformStamped(child_frame_id="segment")
-            keyframe.header.frame_id, keyframe.header.stamp.sec = "origin", seconds
-            q = keyframe.transform.rotation
-            q.x, q.y, q.z, q.w = map(float, orientation)
-            self._buffer.set_transform(keyframe, "quat_interp")
+            keyframe = Target(b"origin", seconds * _SECOND_NS, tuple(map(float, orientation)))
+            self._buffer.set_transform(
+                fill(TransformStamped(), b"segment", keyframe), "quat_interp"
+            )
         errors = []
         for fraction in _FRACTIONS:
             when = Time(nanoseconds=round((1 + fraction) * _SECOND_NS))

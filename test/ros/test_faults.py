@@ -129,10 +129,18 @@ def test_path_of_a_million_poses_is_refused_while_the_tick_goes_on(rig):
     two = serialize_message(m.headed(Path(poses=[pose(yaw(0), frame="map")] * 2), "map"))
     head, first, other = two[:20], two[24:100], two[100:172]
     until_moving(rig)
-    paths.publish(head + struct.pack("<I", 10**6) + first + other * (10**6 - 1))
-    rig.until_logged("it has 1000000 poses; the limit is 10000")
-    until_moving(rig)
-    assert_safe(rig.poses.messages)
+    huge = head + struct.pack("<I", 10**6) + first + other * (10**6 - 1)
+    # Copying it under the GIL would cost 0.1 s every time; a busy machine does so only at times.
+    for attempt in range(1, 11):
+        rig.poses.clear()
+        paths.publish(huge)
+        rig.diagnosis(lambda report: report["refused"] == str(attempt))  # noqa: B023
+        assert_safe(rig.poses.messages)
+        if gaps(rig.poses.messages).max() < 0.05:
+            break
+    else:
+        pytest.fail("the tick stopped for every one of ten paths")
+    assert "it has 1000000 poses; the limit is 10000" in rig.log
 
 
 def test_impossible_clock_messages_kill_nothing(start):

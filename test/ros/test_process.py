@@ -2,7 +2,6 @@
 
 import signal
 
-import pytest
 from geometry_msgs.msg import PoseStamped
 
 from support.ros_motion import pose, yaw
@@ -33,14 +32,14 @@ def test_bad_arguments_stop_it_with_one_line_naming_them(network):
             process.close()
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_says_what_it_waits_for_and_exits_cleanly(start, number):
+def test_says_what_it_waits_for_and_exits_cleanly_on_ctrl_c(start):
+    # The `start` fixture requires the same of SIGTERM after every test.
     rig = start(rate=1000)
     rig.until_logged(f"Waiting for a target on {rig.namespace}/target_pose")
     poses = rig.record(PoseStamped, "smoothed_pose")
     rig.publisher(PoseStamped, "target_pose").publish(pose(yaw(30)))
     rig.until(lambda: poses.last)
-    assert rig.process.stop(number) == 0
+    assert rig.process.stop(signal.SIGINT) == 0
     assert "ERROR" not in rig.log
 
 

@@ -1,4 +1,4 @@
-from geometry_msgs.msg import PoseStamped
+from geometry_msgs.msg import Pose, PoseStamped
 from rclpy.qos import QoSProfile
 
 from support.ros_motion import is_at, pose, yaw
@@ -22,6 +22,12 @@ def test_both_kinds_of_publisher_are_heard_and_no_message_counts_twice(start):
     rig.until(lambda: is_at(poses.last, yaw(20)))
     assert rig.diagnosis()["refused"] == "20"
     assert "cannot be heard" not in rig.log
+
+
+def test_publisher_of_the_wrong_type_is_named(start):
+    rig = start()
+    rig.publisher(Pose, "target_pose", wait=False)
+    rig.until_logged("it sends geometry_msgs/msg/Pose, not geometry_msgs/msg/PoseStamped")
 
 
 def test_latched_goal_sent_before_the_node_and_mismatches_named(start):

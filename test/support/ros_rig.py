@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from signal import SIGCONT, SIGTERM
 
@@ -65,8 +66,9 @@ class Process:
         self.popen.send_signal(number)
 
     def memory_mb(self):
-        pages = int(Path(f"/proc/{self.popen.pid}/statm").read_text().split()[1])
-        return pages * os.sysconf("SC_PAGE_SIZE") / 1e6
+        """Private memory. Shared pages come and go with other participants on the network."""
+        resident, shared = Path(f"/proc/{self.popen.pid}/statm").read_text().split()[1:3]
+        return (int(resident) - int(shared)) * os.sysconf("SC_PAGE_SIZE") / 1e6
 
     def cpu_seconds(self):
         """Of all its threads, the middleware's too."""
@@ -180,7 +182,8 @@ class Rig:
             kind, topic, lambda message: None, qos or QoSProfile(depth=4000)
         )
         self._recorders.append(Recorder(subscription))
-        self.until(subscription.handle.get_publisher_count, f"a publisher of {topic}")
+        in_graph = partial(self.node.count_publishers, subscription.topic_name)  # All Humble has.
+        self.until(getattr(subscription, "get_publisher_count", in_graph), f"a sender of {topic}")
         return self._recorders[-1]
 
     def until(self, condition, what="the condition", meanwhile=None, every=0.01):
