@@ -18,6 +18,7 @@ Array = NDArray[Any]
 
 _Q, _V, _N = Kind((4,), checked=False), Kind((3,), checked=False), Kind((), checked=False)
 
+_UNIT = Kernel(algebra.unit, (4,), q=_Q)
 _STEP = Kernel(algebra.rotvec_between, (3,), a=_Q, b=_Q)
 _SLOPE = Kernel(curves.slope_from_rate, (3,), r=_V, rate=_V)
 _MEAN_RATE = Kernel(curves.parabola_rate, (3,), step_in=_V, span_in=_N, step_out=_V, span_out=_N)
@@ -55,28 +56,23 @@ def extended(rows: Array, before: Any = None, after: Any = None) -> Array:
     )
 
 
-def _starts(quats: Array) -> Array:
-    return np.concatenate([quats[:1], quats])
+def _straight(starts: Array, spans: Array) -> list[Array]:
+    steps = np.empty((len(starts), 3))
+    _STEP.on_arrays(starts[1:-1], starts[2:], out=steps[1:-1])
+    steps[0], steps[-1] = steps[1], steps[-2]
+    return [starts, steps]
 
 
-def _steps(quats: Array) -> Array:
-    return _STEP.call(quats[:-1], quats[1:])
-
-
-def _straight(quats: Array, spans: Array) -> list[Array]:
-    return [_starts(quats), extended(_steps(quats))]
-
-
-def _squad(quats: Array, spans: Array) -> list[Array]:
-    steps = _steps(quats)
+def _squad(starts: Array, spans: Array) -> list[Array]:
+    straight = _straight(starts, spans)
+    quats, steps = starts[1:], straight[1][1:-1]
     inner = _SQUAD_RATE.call(steps[:-1], spans[:-1], steps[1:], spans[1:])
     rates = extended(inner, steps[0] / spans[0], steps[-1] / spans[-1])
     controls, control_steps = _CONTROLS.call(
         quats[:-1], quats[1:], steps, spans, rates[:-1], rates[1:]
     )
     return [
-        _starts(quats),
-        extended(steps),
+        *straight,
         extended(controls, quats[0], quats[-1]),
         extended(control_steps, steps[0], steps[-1]),
     ]
@@ -96,8 +92,8 @@ def _spline_rates(steps: Array, spans: Array) -> Array:
     return rates
 
 
-def _spline(quats: Array, spans: Array) -> list[Array]:
-    steps = _steps(quats)
+def _spline(starts: Array, spans: Array) -> list[Array]:
+    steps = _STEP.call(starts[1:-1], starts[2:])
     rates = _spline_rates(steps, spans)
     leaving, arriving = _ACCELERATIONS.call(steps, spans, rates[:-1], rates[1:])
     # The longer span has more say, because a change of acceleration bends it further.
@@ -106,14 +102,23 @@ def _spline(quats: Array, spans: Array) -> list[Array]:
     linear, *higher = _QUINTIC.call(steps, spans, rates[:-1], rates[1:], accels[:-1], accels[1:])
     zero = np.zeros(3)
     return [
-        _starts(quats),
+        starts,
         extended(linear, after=rates[-1] * spans[-1]),
         *(extended(terms, zero, zero) for terms in higher),
     ]
 
 
+def row_starts(quats: Array) -> Array:
+    """The orientation that each row begins at, in float64: the first keyframe, then every one."""
+    rows = np.empty((len(quats) + 1, 4), quats.dtype)
+    _UNIT.on_arrays(quats, out=rows[1:])
+    rows[0] = rows[1]
+    return rows.astype(np.float64, copy=False)
+
+
 class Method(NamedTuple):
-    tables: Callable[[Array, Array], list[Array]]  # From unit, continuous keyframes and spans.
+    # From each row's first orientation (unit, continuous) and the spans between keyframes.
+    tables: Callable[[Array, Array], list[Array]]
     orientation: Kernel  # Of a row of each table, and the fraction.
     motion: Kernel  # Of the same and the span: the orientation and its angular velocity.
 

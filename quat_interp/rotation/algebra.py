@@ -58,7 +58,7 @@ def scale(q: ArrayLike, factor: ArrayLike) -> Any:
 
 
 def multiply(a: ArrayLike, b: ArrayLike) -> Any:
-    """The Hamilton product, not normalised: world_from_tool = multiply(world_from_arm, arm_from_tool)."""
+    """The Hamilton product, not normalised: multiply(world_from_arm, arm_from_tool)."""
     return _MULTIPLY.call(a, b)
 
 
@@ -142,8 +142,11 @@ def make_continuous(quats: ArrayLike) -> Any:
         for start in range(1, len(given), step):
             block = given[start : start + step]
             flips = _ARC_SIGN.call(given[start - 1 : start - 1 + len(block)], block) < 0
-            signs = np.where(np.logical_xor.accumulate(flips), -sign, sign)
-            result[start : start + step], sign = _SCALE.call(block, signs), signs[-1]
+            signs = sign
+            if flips.any():
+                signs = sign - 2 * sign * np.logical_xor.accumulate(flips).astype(result.dtype)
+                sign = signs[-1]
+            _SCALE.on_arrays(block, signs, out=result[start : start + step])
     except ValueError:
         _CHECK.call(given)  # Names the row as the caller counts it.
         raise

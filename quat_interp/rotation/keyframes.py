@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ._curve_tables import METHODS as _METHODS
-from ._curve_tables import extended
+from ._curve_tables import extended, row_starts
 from ._kernels import blocks
 from ._kernels.arguments import FLOAT32, FLOAT64, as_array, refusal
 from ._kernels.backend import compiler_for
 from ._kernels.signature import NUMBER
-from .algebra import make_continuous, normalize
+from .algebra import make_continuous
 
 METHODS = tuple(_METHODS)
 OUTSIDE = ("raise", "hold", "extrapolate")
@@ -46,9 +46,9 @@ class Keyframes:
         self._origin = int(stamps[0]) if stamps.dtype.kind in "iu" else 0
         self._times = self._since_origin(stamps)
         spans = _spans(self._times, stamps)
-        keys = normalize(make_continuous(given)).astype(FLOAT64, copy=False)
-        if len(keys) == 1:  # The rows beyond the ends do all the work; drop the span between.
-            tables = [rows[[0, 2]] for rows in self._method.tables(keys[[0, 0]], np.ones(1))]
+        keys = row_starts(make_continuous(given))
+        if len(stamps) == 1:  # The rows beyond the ends do all the work; drop the span between.
+            tables = [rows[[0, 2]] for rows in self._method.tables(keys[[0, 0, 0]], np.ones(1))]
             self._spans = np.ones(2)
         else:
             tables, self._spans = self._method.tables(keys, spans), extended(spans)
@@ -122,7 +122,9 @@ class Keyframes:
             rows = np.empty(len(times), np.intp)
             compiler.search()(self._times, times, rows)
             return rows
-        return self._times.searchsorted(times, side="right")
+        # Times in order span few keyframes, and a search among only those is much shorter.
+        first, last = self._times.searchsorted([times.min(), times.max()], side="right")
+        return first + self._times[first:last].searchsorted(times, side="right")
 
 
 def _spans(times: NDArray[Any], given: NDArray[Any]) -> NDArray[Any]:

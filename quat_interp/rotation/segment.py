@@ -122,13 +122,18 @@ class Slerp:
         self.uses_nlerp = cos(0.5 * angle) > nlerp_threshold
         self._at = _evaluator(precision, self.uses_nlerp)
 
-    def __call__(self, t: ArrayLike) -> Any:
+    def __call__(self, t: Any) -> Any:
         """The orientation at fraction t: a tuple of floats for a number, an array for an array."""
-        if type(t) is float and 0.0 <= t <= 1.0 and self._at:
-            return self._at(self._terms, t)
-        if self._at and isinstance(t, int | float | np.floating) and abs(t) <= 1e15:
-            inside = 0.0 <= t <= 1.0
-            return _evaluator(self._precision, self.uses_nlerp and inside)(self._terms, float(t))
+        at = self._at
+        if type(t) is float and t >= 0.0 and t <= 1.0 and at is not None:  # Faster than a chain.
+            return at(self._terms, t)
+        if at and isinstance(t, int | float | np.floating | np.integer):
+            if 0.0 <= t <= 1.0:
+                return at(self._terms, float(t))
+            return tuple(self._on_arrays(t).tolist())
+        return self._on_arrays(t)
+
+    def _on_arrays(self, t: Any) -> Any:
         start, end, _, arc, sine = (np.asarray(x, self._precision) for x in self._whole)
         return _EVALUATE.call(
             start, end, arc, sine, np.asarray(self.uses_nlerp, self._precision), t

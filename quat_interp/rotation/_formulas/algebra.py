@@ -47,7 +47,7 @@ def unit(q: Vector) -> Vector:
     """q at unit length, bit for bit the same if only rounding keeps it from that."""
     squared = dot(q, q)
     off = abs(squared - 1.0) > 3 * squared.eps
-    if squared.trace.dialect.branch is None:  # Vector code: one choice and one division, not four.
+    if squared.trace.dialect.computes_both_sides:  # One choice and one division, not four.
         return scale(q, select(off, 1.0 / sqrt(squared), 1.0))
     return patch(off, q, lambda: normalize(q))
 
@@ -151,7 +151,7 @@ def power(q: Vector, exponent: Value) -> Vector:
 
 
 def arc_sign(a: Vector, b: Vector) -> Value:
-    return short_arc_sign(dot(unit(a), unit(b)))
+    return short_arc_sign(dot(a, b) / (length(a) * length(b)))
 
 
 def integrate(q: Vector, angular_velocity: Vector, dt: Value) -> Vector:

@@ -38,20 +38,20 @@ def _weights(arc: Value, sine: Value, t: Value) -> tuple[Value, Value]:
     return sin((1.0 - t) * arc) / sine, sin(t * arc) / sine
 
 
+def about_axis(a: Vector, b: Vector, t: Value) -> Vector:
+    """Slerp by exp and log. It serves beyond the ends, where the weights grow and cancel."""
+    return turn(a, scale(rotvec_between(a, b), t))
+
+
 def slerp(a: Vector, b: Vector, t: Value) -> Vector:
     a, b = unit(a), unit(b)
     cosine = dot(a, b)
     sign = short_arc_sign(cosine)
-    # Between the ends the weights depend only on the square of a small arc, which the dot product
-    # gives well enough. Beyond them its error is magnified, so measure the chord itself.
-    (half_chord,) = patch(
-        abs(t - 0.5) > 0.5,
-        [sqrt(abs(0.5 - 0.5 * (cosine * sign)))],
-        lambda: [0.5 * length(subtract(scale(b, sign), a))],
-    )
-    arc = nonzero(2.0 * asin(half_chord))
+    # The dot product fixes only the square of a small arc, but that is all the weights depend on.
+    arc = nonzero(2.0 * asin(sqrt(abs(0.5 - 0.5 * (cosine * sign)))))
     of_a, of_b = _weights(arc, sin(arc), t)
-    return add(scale(a, of_a), scale(b, of_b * sign))
+    between = add(scale(a, of_a), scale(b, of_b * sign))
+    return patch(abs(t - 0.5) > 0.5, between, lambda: about_axis(a, b, t))
 
 
 def segment(a: Vector, b: Vector) -> tuple[Vector, Vector, Value, Value, Value]:
@@ -69,18 +69,20 @@ def along_arc(start: Vector, end: Vector, arc: Value, sine: Value, t: Value) -> 
 
 
 def along_chord(start: Vector, end: Vector, t: Value) -> Vector:
-    return unit(add(scale(start, 1.0 - t), scale(end, t)))
+    """From the nearer end, so that both are exact and nothing cancels beyond them."""
+    late = t > 0.5
+    nearer = [select(late, *pair) for pair in zip(end, start, strict=True)]
+    return unit(add(nearer, scale(subtract(end, start), select(late, t - 1.0, t))))
 
 
 def along_segment(
     start: Vector, end: Vector, arc: Value, sine: Value, chord: Value, t: Value
 ) -> Vector:
-    """nlerp where `chord` is 1, but only between the ends: beyond them its error has no bound."""
-    return patch(
-        (chord > 0.0) & (abs(t - 0.5) <= 0.5),
-        along_arc(start, end, arc, sine, t),
-        lambda: along_chord(start, end, t),
+    """nlerp stands in between the ends where `chord` is 1."""
+    between = patch(
+        chord > 0.0, along_arc(start, end, arc, sine, t), lambda: along_chord(start, end, t)
     )
+    return patch(abs(t - 0.5) > 0.5, between, lambda: about_axis(start, end, t))
 
 
 def nlerp(a: Vector, b: Vector, t: Value) -> Vector:
@@ -114,4 +116,4 @@ def level_slerp(a: Vector, b: Vector, t: Value) -> Vector:
 def slerp_matrix(m0: Matrix, m1: Matrix, t: Value) -> Matrix:
     """exp(t log(m1 m0^T)) m0."""
     a, b = from_matrix(m0, "m0"), from_matrix(m1, "m1")
-    return to_matrix(turn(a, scale(rotvec_between(a, b), t)))
+    return to_matrix(about_axis(a, b, t))

@@ -1,7 +1,8 @@
 """Reads arguments as arrays, and words what is wrong with them."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from math import prod
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,18 +13,33 @@ from .signature import OUT_OF_RANGE, Kind
 FLOAT32, FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
 
 
-def as_array(name: str, given: Any, row_shape: Shape) -> NDArray[Any]:
+class Layout(NamedTuple):
+    """What the shapes and types of a call's arguments imply."""
+
+    dtype: np.dtype
+    shape: Shape  # What the rows broadcast to.
+    fixed: tuple[bool, ...]  # For each argument, whether it has one row that serves all.
+    spread: bool  # Whether any other argument has to be broadcast.
+    plain: bool  # Whether one rotation came as tuples or lists, and so leaves as tuples.
+
+
+def as_array(name: str, given: Any, row_shape: Shape = ()) -> NDArray[Any]:
     """`given` as an array of real numbers shaped (..., *row_shape), not copied if it is one."""
     try:
         array = np.asarray(given)
     except ValueError:
         raise ValueError(f"{name} has rows of unequal length{_odd_row(given)}") from None
-    if array.dtype.kind not in "fiu":
-        raise ValueError(f"{name} must hold real numbers, got {array.dtype} in {given!r:.60}")
-    if row_shape and array.shape[-len(row_shape) :] != row_shape:
-        wanted = ", ".join(map(str, row_shape))
-        raise ValueError(f"{name} must have shape (..., {wanted}), got {array.shape}")
+    _rows_of(name, array.shape, array.dtype, row_shape)
     return array
+
+
+def _rows_of(name: str, shape: Shape, dtype: np.dtype, row_shape: Shape) -> Shape:
+    if dtype.kind not in "fiu":
+        raise ValueError(f"{name} must hold real numbers in rows of one length, got {dtype}")
+    if row_shape and shape[-len(row_shape) :] != row_shape:
+        wanted = ", ".join(map(str, row_shape))
+        raise ValueError(f"{name} must have shape (..., {wanted}), got {shape}")
+    return shape[: len(shape) - len(row_shape)]
 
 
 def _odd_row(rows: Any) -> str:
@@ -32,40 +48,35 @@ def _odd_row(rows: Any) -> str:
     return "" if odd is None else f": row 0 has {sizes[0]} numbers, row {odd} has {sizes[odd]}"
 
 
-def working_dtype(
-    given: Sequence[Any], kinds: Mapping[str, Kind], arrays: Sequence[Any]
-) -> np.dtype:
-    """float32 if the quaternions, vectors and matrices given as arrays all are.
+def layout(kinds: Mapping[str, Kind], *arguments: tuple[type, Shape, np.dtype]) -> Layout:
+    """Checks the arguments, each given as its type and its shape and dtype as an array.
 
-    Fractions and angles have a say only when there are no others, so that `np.linspace` does not
-    widen float32 quaternions.
+    The work is in float32 if all the arrays of quaternions, vectors and matrices are. Fractions
+    and angles have a say only when there are none, so `np.linspace` does not widen float32.
     """
-    rows, numbers = [], []
-    for original, kind, array in zip(given, kinds.values(), arrays, strict=True):
-        if not kind.shape:
-            if array.ndim:
-                numbers.append(array.dtype.char)
-        elif type(original) not in (tuple, list) or array.dtype.char == "f":
-            rows.append(array.dtype.char)
-    return FLOAT32 if set(rows or numbers) == {"f"} else FLOAT64
-
-
-def common_shape(kinds: Mapping[str, Kind], shapes: Sequence[Shape]) -> Shape:
-    """The shape that the arguments' rows broadcast to."""
-    distinct = set(shapes) - {()}
-    if len(distinct) <= 1:
-        return distinct.pop() if distinct else ()
+    shapes, of_rows, of_numbers = [], set(), set()
+    for (name, kind), (given_as, shape, dtype) in zip(kinds.items(), arguments, strict=True):
+        shapes.append(_rows_of(name, shape, dtype, kind.shape))
+        if kind.shape and (not issubclass(given_as, tuple | list) or dtype.char == "f"):
+            of_rows.add(dtype.char)
+        elif shape and not kind.shape:
+            of_numbers.add(dtype.char)
     try:
-        return np.broadcast_shapes(*distinct)
+        common = np.broadcast_shapes(*shapes)
     except ValueError:
-        listed = (
-            f"{n} {shape + k.shape}" for (n, k), shape in zip(kinds.items(), shapes, strict=True)
-        )
-        raise ValueError(f"the rows do not broadcast: {', '.join(listed)}") from None
+        listed = ", ".join(f"{name} {x[1]}" for name, x in zip(kinds, arguments, strict=True))
+        raise ValueError(f"the rows do not broadcast: {listed}") from None
+    return Layout(
+        dtype=FLOAT32 if (of_rows or of_numbers) == {"f"} else FLOAT64,
+        shape=common,
+        fixed=tuple(prod(own) == 1 < prod(common) for own in shapes),
+        spread=any(own != common and prod(own) != 1 for own in shapes),
+        plain=not common and not of_rows,
+    )
 
 
 def refusal(
-    name: str, array: NDArray[Any], kind: Kind, index: Sequence[int], problem: str
+    name: str, array: NDArray[Any], kind: Kind, index: Sequence[Any], problem: str
 ) -> ValueError:
     """The error for the row of `array` that broadcasts to `index`."""
     shape = array.shape[: array.ndim - len(kind.shape)]

@@ -13,7 +13,7 @@ from .scalar import Shape
 Block = TypeVar("Block")
 
 NUMPY_ROWS = 8192
-NUMBA_ROWS = 32768
+NUMBA_ROWS = 65536
 ROWS_PER_THREAD = 131072  # Less work than this does not repay starting a thread.
 
 
@@ -31,8 +31,8 @@ def cut(shape: Shape, rows: int) -> list[tuple[int, tuple[Any, ...]]]:
 
 def packed(block: NDArray[Any], dtype: np.dtype) -> NDArray[Any]:
     """The block as one aligned run of numbers, copied only if it is not that already."""
-    if block.dtype == dtype and block.flags.aligned:
-        if block.flags.c_contiguous:
+    if block.dtype == dtype and (flags := block.flags).aligned:
+        if flags.c_contiguous:
             return block.ravel()
         if block.ndim > 1 and block.strides[-1] == block.itemsize:
             # Copying whole rows is several times faster than copying their numbers.

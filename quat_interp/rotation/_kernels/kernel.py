@@ -1,6 +1,7 @@
 """A formula as users call it: checked, on floats or broadcast arrays, on the best back end."""
 
 from collections.abc import Callable, Sequence
+from functools import cache, lru_cache, partial
 from math import prod
 from typing import Any
 
@@ -8,19 +9,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import blocks
-from .arguments import FLOAT64, as_array, common_shape, refusal, working_dtype
+from .arguments import FLOAT64, Layout, as_array, layout, refusal
 from .backend import compiler_for
 from .dialects import FLOATS
-from .scalar import Shape, statements
+from .scalar import statements
 from .signature import Signature
 from .tracing import Trace, define, load
 from .vectorized import compile_block
 
 # Up to this many rows, a Python loop beats NumPy's cost for each operation.
-FEW_ROWS = 24
+FEW_ROWS = 32
+
+Array = NDArray[Any]
 
 # Runs (count, flat inputs and outputs); gives None, or (argument, problem, row).
-Runner = Callable[[int, Sequence[NDArray[Any]]], Any]
+Runner = Callable[[int, Sequence[Array]], Any]
 
 
 class Kernel(Signature):
@@ -29,6 +32,8 @@ class Kernel(Signature):
     def __init__(self, *args: Any, **kinds: Any) -> None:
         super().__init__(*args, **kinds)
         self._made: dict[Any, Any] = {}
+        self._layout = lru_cache(64)(partial(layout, self.kinds))
+        self._one_row = cache(partial(self._on_floats, otherwise=lambda *_: None))
         self.call: Callable[..., Any] = self._first_call
 
     def _first_call(self, *given: Any) -> Any:
@@ -36,7 +41,7 @@ class Kernel(Signature):
         return self.call(*given)
 
     def _on_floats(self, dtype: np.dtype, otherwise: Callable[..., Any]) -> Any:
-        """The formula on one row of plain floats. Anything else, or a failed check, is passed on."""
+        """The formula on one row of plain floats. Anything else, or bad input, is passed on."""
         trace = Trace(FLOATS, dtype)
         shapes = {name: kind.shape for name, kind in self.kinds.items()}
         plain = " and ".join(
@@ -55,93 +60,100 @@ class Kernel(Signature):
         ]
         return load(define(trace, self.name, list(shapes), body), self.name, otherwise=otherwise)
 
-    def on_arrays(self, *given: Any) -> Any:
-        kinds = self.kinds
-        arrays, shapes = [], []
-        for (name, kind), argument in zip(kinds.items(), given, strict=True):
-            array = as_array(name, argument, kind.shape)
-            arrays.append(array)
-            shapes.append(array.shape[: array.ndim - len(kind.shape)])
-        dtype, shape = working_dtype(given, kinds, arrays), common_shape(kinds, shapes)
-        outputs = [np.empty(shape + row_shape, dtype) for row_shape in self.results]
-        if outputs[0].size:
-            self._fill(arrays, shapes, outputs, shape, dtype)
-        if not shape:
-            plain = all(
-                type(x) in (tuple, list)
-                for x, k in zip(given, kinds.values(), strict=True)
-                if k.shape
+    def on_arrays(self, *given: Any, out: Any = None) -> Any:
+        """`out`, for a batch with one result, is a contiguous array that overlaps no argument."""
+        arrays = [
+            x if type(x) is np.ndarray else as_array(name, x)
+            for name, x in zip(self.kinds, given, strict=True)
+        ]
+        plan = self._layout(
+            *[(type(x), y.shape, y.dtype) for x, y in zip(given, arrays, strict=True)]
+        )
+        if not plan.shape:
+            results = self._one_row(plan.dtype)(
+                *[x.astype(float, copy=False).tolist() for x in arrays]
             )
-            outputs = [_as_plain(x.tolist()) if plain else x[()] for x in outputs]
+            if results is not None and plan.plain:
+                return results
+            if results is not None and not self.results[1:]:
+                return np.array(results, plan.dtype)[()]
+        outputs = (
+            [np.empty(plan.shape + row, plan.dtype) for row in self.results]
+            if out is None
+            else [out]
+        )
+        if rows := prod(plan.shape):
+            self._fill(arrays, outputs, plan, rows)
+        if not plan.shape:
+            outputs = [x[()] for x in outputs]
         return outputs[0] if len(outputs) == 1 else tuple(outputs)
 
-    def _fill(
-        self,
-        arrays: list[NDArray[Any]],
-        shapes: list[Shape],
-        outputs: list[NDArray[Any]],
-        shape: Shape,
-        dtype: np.dtype,
-    ) -> None:
-        rows = prod(shape)
-        fixed = tuple([rows > 1 and prod(own) == 1 for own in shapes])
-        compiler = compiler_for(rows) if shape else None
-        run = self.runner(dtype, fixed, compiler, rows)
+    def _fill(self, arrays: list[Array], outputs: list[Array], plan: Layout, rows: int) -> None:
+        compiler = compiler_for(rows) if plan.shape else None
+        run = self.runner(plan.dtype, plan.fixed, compiler, rows)
+        size = blocks.NUMBA_ROWS if compiler else blocks.NUMPY_ROWS
+        if rows <= size and not plan.spread:
+            flat = [blocks.packed(x, plan.dtype) for x in arrays + outputs]
+            return self._refuse(run(rows, flat), arrays, plan, 0)
         views = [
-            array if is_fixed or own == shape else np.broadcast_to(array, shape + kind.shape)
-            for array, own, is_fixed, kind in zip(
-                arrays, shapes, fixed, self.kinds.values(), strict=True
-            )
+            blocks.packed(x, plan.dtype) if fixed else np.broadcast_to(x, plan.shape + kind.shape)
+            for x, fixed, kind in zip(arrays, plan.fixed, self.kinds.values(), strict=True)
         ]
-        width = prod(self.results[0])
 
         def work(block: tuple[int, Any]) -> None:
             first, index = block
             flat = [
-                blocks.packed(x if f else x[index], dtype)
-                for x, f in zip(views, fixed, strict=True)
+                x if fixed else blocks.packed(x[index], plan.dtype)
+                for x, fixed in zip(views, plan.fixed, strict=True)
             ]
-            targets = [output[index].ravel() for output in outputs]
-            if failure := run(len(targets[0]) // width, flat + targets):
-                name, problem, row = failure
-                array = arrays[list(self.kinds).index(name)]
-                place = np.unravel_index(first + row, shape) if shape else ()
-                raise refusal(name, array, self.kinds[name], place, problem)
+            flat += [output[index].ravel() for output in outputs]
+            self._refuse(run(len(flat[-1]) // prod(self.results[-1]), flat), arrays, plan, first)
 
-        size = blocks.NUMBA_ROWS if compiler else blocks.NUMPY_ROWS
-        if rows <= size:
-            work((0, ...))
-        else:
-            blocks.for_each(work, blocks.cut(shape, size), rows if compiler else 0)
+        blocks.for_each(work, blocks.cut(plan.shape, size), rows if compiler else 0)
+
+    def _refuse(self, failure: Any, arrays: list[Array], plan: Layout, first: int) -> None:
+        if failure:
+            name, problem, row = failure
+            place = np.unravel_index(first + row, plan.shape) if plan.shape else ()
+            array = arrays[list(self.kinds).index(name)]
+            raise refusal(name, array, self.kinds[name], place, problem)
 
     def runner(self, dtype: np.dtype, fixed: tuple[bool, ...], compiler: Any, rows: int) -> Runner:
         """What computes one block of a batch of `rows` rows."""
         key = (dtype, fixed, compiler, not compiler and rows <= FEW_ROWS)
         if key not in self._made:
             if compiler:
-                self._made[key] = self._numba_runner(
-                    dtype, compiler.compile_loop(self, dtype, fixed)
-                )
+                self._made[key] = self._numba_runner(dtype, fixed, compiler)
             elif rows <= FEW_ROWS:
                 self._made[key] = self._loop_runner(dtype, fixed)
             else:
                 self._made[key] = lambda count, flat: self._on_numpy(dtype, flat)
         return self._made[key]
 
-    def _on_numpy(self, dtype: np.dtype, flat: Sequence[NDArray[Any]]) -> Any:
+    def _on_numpy(self, dtype: np.dtype, flat: Sequence[Array]) -> Any:
         """Also takes over any block that fails elsewhere, because it can tell which row did."""
         if dtype not in self._made:
             self._made[dtype] = compile_block(self, dtype)
         return self._made[dtype](*flat)
 
-    def _numba_runner(self, dtype: np.dtype, loop: Any) -> Runner:
-        return lambda count, flat: None if loop(count, *flat) else self._on_numpy(dtype, flat)
+    def _numba_runner(self, dtype: np.dtype, fixed: tuple[bool, ...], compiler: Any) -> Runner:
+        """Tries the loop without the rare branches, then the one with them, then NumPy."""
+        loop = cache(partial(compiler.compile_loop, self, dtype, fixed))
+
+        def run(count: int, flat: Sequence[Array]) -> Any:
+            # A taste of the block saves a wasted pass where every row needs a branch.
+            promising = count < 1024 or loop(True)(32, *flat)
+            if (promising and loop(True)(count, *flat)) or loop(False)(count, *flat):
+                return None
+            return self._on_numpy(dtype, flat)
+
+        return run
 
     def _loop_runner(self, dtype: np.dtype, fixed: tuple[bool, ...]) -> Runner:
-        function = self._on_floats(dtype, otherwise=lambda *_: None)
+        function = self._one_row(dtype)
         shapes = [(-1, *kind.shape) for kind in self.kinds.values()]
 
-        def run(count: int, flat: Sequence[NDArray[Any]]) -> Any:
+        def run(count: int, flat: Sequence[Array]) -> Any:
             columns = [
                 x.reshape(s).tolist() * (count if f else 1)
                 for x, s, f in zip(flat, shapes, fixed, strict=False)
@@ -155,7 +167,3 @@ class Kernel(Signature):
             return None
 
         return run
-
-
-def _as_plain(nested: Any) -> Any:
-    return tuple(map(_as_plain, nested)) if isinstance(nested, list) else nested

@@ -24,6 +24,12 @@ class Dialect(NamedTuple):
     branch: str | None
     # Typed constants stop float32 from being widened; Python floats are faster as literals.
     typed_constants: bool = True
+    # Leave the rare branches out, and fail the rows that need one.
+    hopeful: bool = False
+
+    @property
+    def computes_both_sides(self) -> bool:
+        return self.branch is None and not self.hopeful
 
 
 def _operator(name: str, swapped: bool = False) -> Callable[[Value, Value | float], Value]:
@@ -113,8 +119,11 @@ def require(condition: Value, argument: str, problem: str) -> None:
 
 
 def patch(condition: Value, usual: Vector, instead: Callable[[], Vector]) -> Vector:
-    """`instead()` where `condition` holds, else `usual`; skips the work where it can."""
+    """`instead()` in the rare rows where `condition` holds, else `usual`."""
     trace = condition.trace
+    if trace.dialect.hopeful:
+        require(apply("not", condition), "", "needs a rare branch")
+        return usual
     if trace.dialect.branch is None:
         return [apply("select", condition, *pair) for pair in zip(instead(), usual, strict=True)]
     results = [trace.assign(value.name, prefix="p") for value in usual]
