@@ -3,12 +3,15 @@
 import difflib
 import json
 import sys
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from tempfile import NamedTemporaryFile
+from typing import Any
 
 from ament_index_python import get_package_share_directory
-from launch import LaunchDescription
+from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, GroupAction, LogInfo, OpaqueFunction, Shutdown
+from launch.events.process import ProcessExited
 from launch.logging import launch_config
 from launch_ros.actions import Node
 from launch_ros.utilities import make_namespace_absolute, prefix_namespace
@@ -17,9 +20,11 @@ from rclpy.validate_topic_name import validate_topic_name
 
 from quat_interp.motion.params_file import USE_SIM_TIME, read_params_file
 from quat_interp.motion.settings import SETTINGS, Setting, SettingError
-from quat_interp.motion.values import flag, one_of
+from quat_interp.motion.values import Reader, flag, one_of
 from quat_interp.ros.demo_motion import DEMO_RATE
 from quat_interp.ros.topics import INPUTS, OUTPUTS
+
+Values = dict[str, Any]
 
 PACKAGE = "quat_interp"
 CONFIG = Path(get_package_share_directory(PACKAGE), "config")
@@ -28,7 +33,7 @@ PRESETS = {path.stem: path for path in sorted(CONFIG.glob("*.yaml"))}
 TOPICS = (*INPUTS, *OUTPUTS, "/tf", "/tf_static", "/diagnostics")
 
 
-def topic_name(text):
+def topic_name(text: str) -> str:
     try:
         validate_topic_name(text)
     except NameValidationException:
@@ -36,11 +41,11 @@ def topic_name(text):
     return text
 
 
-def namespace_name(text):
+def namespace_name(text: str) -> str:
     return topic_name(text.rstrip("/")) if text != "/" else text
 
 
-def option(name, default, read, meaning):
+def option(name: str, default: Any, read: Reader, meaning: str) -> Setting:
     return Setting(name, default, read, "", meaning, unset_word="none")
 
 
@@ -62,7 +67,7 @@ REMAPS = {
 ARGUMENTS = {argument.name: argument for argument in (*OPTIONS, *PARAMETERS, *REMAPS.values())}
 
 
-def generate_launch_description():
+def generate_launch_description() -> LaunchDescription:
     # An empty default is the only way to tell later whether an argument was given.
     declarations = [
         DeclareLaunchArgument(name, default_value="", description=describe(argument))
@@ -72,13 +77,14 @@ def generate_launch_description():
     return LaunchDescription([GroupAction([*declarations, OpaqueFunction(function=start)])])
 
 
-def describe(argument):
+def describe(argument: Setting) -> str:
     unit = f" [{argument.unit}]" if argument.unit else ""
     return f"{argument.meaning}{unit}. If not given: {argument.shown_default}"
 
 
-def start(context):
+def start(context: LaunchContext) -> list[Action]:
     texts = context.launch_configurations
+    # Alone means named on the command line, and not included by another launch file.
     is_alone = Path(__file__).name in (Path(word).name for word in sys.argv)
     if is_alone:
         refuse_unknown(word.partition(":=")[0] for word in context.argv)
@@ -110,7 +116,7 @@ def start(context):
     return actions if is_alone else [*warn_of_near_misses(texts), *actions]
 
 
-def companions(options, settings, shared, is_alone):
+def companions(options: Values, settings: Values, shared: Values, is_alone: bool) -> Iterator[Node]:
     """The demo publisher and RViz with its marker, where asked for."""
     clock = {name: value for name, value in settings.items() if name == USE_SIM_TIME.name}
     shared = {**shared, "parameters": [clock] if clock else []}
@@ -135,7 +141,7 @@ def companions(options, settings, shared, is_alone):
         )
 
 
-def refuse_unknown(names):
+def refuse_unknown(names: Iterable[str]) -> None:
     for name in names:
         if name not in ARGUMENTS and not name.startswith("launch-prefix"):
             nearest = difflib.get_close_matches(name, ARGUMENTS, n=1)
@@ -143,27 +149,27 @@ def refuse_unknown(names):
             raise SettingError(f"unknown argument {name!r}; {hint}")
 
 
-def warn_of_near_misses(names):
+def warn_of_near_misses(names: Iterable[str]) -> Iterator[Action]:
     """When included we also see the includer's own arguments, so none can be refused."""
     for name in names:
         if name not in ARGUMENTS and (near := difflib.get_close_matches(name, ARGUMENTS, 1, 0.85)):
             yield LogInfo(msg=f"{PACKAGE} ignores {name!r}; did you mean {near[0]}?")
 
 
-def read_settings(params_file, namespace):
+def read_settings(params_file: str | None, namespace: str) -> Values:
     if params_file is None:
         return {}
     path = Path(params_file).expanduser()
     if not path.is_file():
-        path = PRESETS.get(params_file.removesuffix(".yaml"))
-    if path is None:
+        path = PRESETS.get(params_file.removesuffix(".yaml"), path)
+    if not path.is_file():
         raise SettingError(
             f"params_file {params_file!r} is neither a file nor a preset ({', '.join(PRESETS)})"
         )
     return read_params_file(path, namespace=namespace, with_sim_time=True)
 
 
-def write_params_file(settings):
+def write_params_file(settings: Values) -> str:
     """Into this run's log folder, as JSON: launch's own YAML turns a frame called y into true."""
     values = {
         name: ARGUMENTS[name].unset_word if value is None else value
@@ -181,12 +187,12 @@ def write_params_file(settings):
     return file.name
 
 
-def fail_launch_on_error(event, context):
+def fail_launch_on_error(event: ProcessExited, context: LaunchContext) -> None:
     """Otherwise `ros2 launch` reports success however its processes end."""
     if event.returncode and not context.is_shutdown:
         raise RuntimeError(f"{event.process_name} stopped with status {event.returncode}")
 
 
-def end_launch(event, context):
+def end_launch(event: ProcessExited, context: LaunchContext) -> Action | None:
     fail_launch_on_error(event, context)
     return None if context.is_shutdown else Shutdown(reason="the node stopped")

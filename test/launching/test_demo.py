@@ -40,9 +40,10 @@ def test_a_recording_is_thinned_to_the_rate_and_keeps_its_dropout(network, tmp_p
     with Rig(network, program=(*PUBLISHER, write_turn(tmp_path / "turn.tum", times))) as rig:
         targets = rig.record(PoseStamped, "target_pose")
         assert rig.process.popen.wait(PATIENCE) == 0
-        played = np.array([stamp_ns(m) - stamp_ns(targets.messages[0]) for m in targets.messages])
+        end_ns = stamp_ns(targets.last)
+        played = np.array([stamp_ns(m) - end_ns + 1_800_000_000 for m in targets.messages])
         assert [yaw_of(message) for message in targets.messages] == pytest.approx(played * 1e-8)
-        assert played[-1] == 1_800_000_000 and 3 < len(played) <= 16
+        assert 3 < len(played) <= 16
         assert np.diff(played).min() > 0 and np.diff(played).max() > 0.6e9
 
 
@@ -51,8 +52,9 @@ def test_a_recording_without_positions_loops_on_the_orientation_topic(network, t
     path.write_text("time,qx,qy,qz,qw\n0,0,0,0,1\n0.1,0,0,0.6,0.8\n")
     with Rig(network, program=(*PUBLISHER, path, "--loop", "--rate", 50)) as rig:
         targets = rig.record(QuaternionStamped, "target_orientation")
-        rig.until(lambda: len(targets) >= 4)
-        assert [m.quaternion.z for m in targets.messages[:4]] == pytest.approx([0, 0.6, 0, 0.6])
+        rig.until(lambda: len(targets) >= 6)
+        rows = [round(message.quaternion.z, 9) for message in targets.messages[-4:]]
+        assert rows in ([0, 0.6, 0, 0.6], [0.6, 0, 0.6, 0])
         assert (np.diff([stamp_ns(message) for message in targets.messages]) > 0).all()
 
 

@@ -1,5 +1,6 @@
 """The real `ros2 launch` and `ros2 run` on what the real `colcon build` installs."""
 
+import re
 import shutil
 import signal
 from contextlib import contextmanager
@@ -89,13 +90,16 @@ def test_show_args_lists_every_setting_with_its_default(ros2):
         ("params_file:=absent.yaml", "'absent.yaml' is neither a file nor a preset"),
         ("smoothed_pose:=arm pose", "smoothed_pose must be a ROS name"),
         ("namespace:=1st", "namespace must be a ROS name"),
-        ("demo_recording:=absent.tum", "absent.tum: No such file"),
         ("parent_frame:=smoothed", "child_frame must differ from parent_frame"),
     ],
 )
 def test_a_bad_argument_stops_the_launch_and_is_named(ros2, argument, message):
     output = ros2(*LAUNCH, argument, status=1)
     assert message in output and "Traceback" not in output
+
+
+def test_an_unreadable_demo_recording_stops_the_launch(ros2):
+    assert "absent.tum: No such file" in ros2(*LAUNCH, "demo_recording:=absent.tum", status=1)
 
 
 def test_a_misspelt_setting_in_the_params_file_is_named(ros2, tmp_path):
@@ -129,6 +133,21 @@ def test_a_preset_is_found_by_name(network, workspace, preset):
     expected = {name: value for name, value in settings if isinstance(value, str | float)}
     with launched(network, workspace, params_file=preset.stem) as rig:
         assert expected and parameters(rig, *expected) == expected
+
+
+def documented_arguments():
+    pages = [*CHECKOUT.glob("*.md"), *CHECKOUT.glob("docs/*.md")]
+    text = "\n".join(page.read_text() for page in pages).replace("\\\n", "")
+    commands = re.findall(rf"^{' '.join(LAUNCH)}((?: +\w+:=\S+)+)", text, re.MULTILINE)
+    return sorted({" ".join(words.split()) for words in commands if "rviz:=" not in words})
+
+
+@pytest.mark.parametrize("arguments", documented_arguments())
+def test_a_documented_command_starts_the_node(network, workspace, arguments):
+    given = dict(word.split(":=") for word in arguments.split())
+    with launched(network, workspace, **given) as rig:
+        rig.until_logged("Playing" if "demo" in given else "quat_interp]: ")
+        assert parameters(rig, "rate")["rate"] > 0
 
 
 def test_topics_are_remapped_by_their_names(network, workspace):
