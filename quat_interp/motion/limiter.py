@@ -86,6 +86,7 @@ class Limiter(Follower):
                 velocity,
                 acceleration,
                 pace,
+                reference is not None and reference.is_one_way,
                 dt,
                 response,
             )

@@ -16,6 +16,7 @@ class Stop(NamedTuple):
 class Reference(ABC):
     end_ns: int  # From then on the channel heads for its goal and stays there.
     obeys_limits = False  # Built from the limits, so that the limiter need not check it.
+    is_one_way = False  # An output that got ahead waits for it, rather than coming back.
 
     @abstractmethod
     def state(self, now_ns: int) -> State:

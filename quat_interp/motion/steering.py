@@ -42,13 +42,14 @@ class Steering:
         wanted_velocity: Vector,
         wanted_acceleration: Vector,
         pace: Pace,
+        one_way: bool,
         dt: float,
         response: float,
     ) -> Step:
         """Move for `dt` at constant jerk, no faster than `pace`.
 
         `error` leads from here to where the reference will be after `dt`, when it will have the
-        wanted velocity and acceleration.
+        wanted velocity and acceleration. `one_way` forbids moving against that velocity.
         """
         top_speed, top_acceleration, top_jerk = self._limits
         if self._former_jerk and (unwound := self._unwind(velocity, acceleration, dt)):
@@ -93,8 +94,15 @@ class Steering:
             # at most half of one; 0.4 leaves no overshoot given the jerk held in reserve.
             wait = response + shift + 0.7 * ramp + 0.3 * pushing
             closing = stoppable_speed(distance, wait, braking, jerk) / distance
+        cx, cy, cz = closing * ex, closing * ey, closing * ez
+        if one_way and (against := -(cx * wvx + cy * wvy + cz * wvz)) > 0.0:
+            # Wait rather than back up, unless already heading the other way to catch up.
+            full = wvx * wvx + wvy * wvy + wvz * wvz
+            if against > full > 0.0 and vx * wvx + vy * wvy + vz * wvz > -0.5 * full:
+                share = against / full - 1.0
+                cx, cy, cz = cx + share * wvx, cy + share * wvy, cz + share * wvz
         # The acceleration that gives it: solve a * (lead + |a| / 2J) = change.
-        cx, cy, cz = closing * ex - ux, closing * ey - uy, closing * ez - uz
+        cx, cy, cz = cx - ux, cy - uy, cz - uz
         gain = 2.0 / (lead + sqrt(lead * lead + 2.0 * hypot(cx, cy, cz) / jerk))
         nx, ny, nz = wax + gain * cx, way + gain * cy, waz + gain * cz
 

@@ -16,10 +16,11 @@ def nanoseconds(value: float, name: str) -> int:
 class Ticks:
     def __init__(self, rate: float) -> None:
         self.stalls = 0
-        self.expect(rate)
+        self._gaps_ns = deque([round(1e9 / rate)], maxlen=5)
 
     def expect(self, rate: float) -> None:
-        self._gaps_ns = deque([round(1e9 / rate)], maxlen=5)
+        """Take a new rate. The gap now under way may still be one of the old."""
+        self._gaps_ns = deque([max(round(1e9 / rate), round(median(self._gaps_ns)))], maxlen=5)
 
     def is_stall(self, gap_ns: int) -> bool:
         """Take the gap since the last tick. A stall is long, and three times the usual gap."""

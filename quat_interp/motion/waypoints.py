@@ -17,6 +17,8 @@ _PAST_KEPT = 3  # Waypoints behind the piece in play that still shape the curve.
 class Waypoints(Reference):
     """Starts in the state `start` at `start_ns`. Each piece is worked out as play reaches it."""
 
+    is_one_way = True
+
     def __init__(self, space: Space, start_ns: int, start: State) -> None:
         self.end_ns = start_ns
         self.more_due_ns: int | None = None  # When a stream's next waypoint should be here by.

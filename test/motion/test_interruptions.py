@@ -45,6 +45,16 @@ def test_a_slow_loop_is_no_stall_even_if_its_rate_was_not_given():
     assert trace.settled[-1] and trace.smoother.status().stalls <= 1
 
 
+@pytest.mark.parametrize(("before", "after"), [(4, 1000), (1000, 4)])
+def test_a_change_of_rate_is_no_stall(before, after):
+    ticks = np.r_[np.arange(0, 0.75, 1 / before), np.arange(0.75, 2, 1 / after)]
+    events = [
+        target(0, z(170)),
+        (0.7505 if before > after else 0.7, lambda s: s.configure(rate=after)),
+    ]
+    assert run(events, ticks=ticks, rate=before, **HOME).smoother.status().stalls == 0
+
+
 def test_a_repeated_time_gives_the_same_sample():
     smoother = run([target(0, z(90))], 0.3, **HOME).smoother
     assert smoother.step(ns(0.31)) == smoother.step(ns(0.31))

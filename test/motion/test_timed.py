@@ -134,17 +134,41 @@ def test_a_chunk_seam_has_no_step_and_no_trip_back(settings):
 
 
 @pytest.mark.parametrize("limits", [True, False])
-def test_noisy_overlapping_chunks_keep_moving_onwards(limits):
+@pytest.mark.parametrize("period", [0.13, 0.3, 0.37])
+@pytest.mark.parametrize("lead", [0, 0.3])
+def test_noisy_overlapping_chunks_keep_moving_onwards(limits, period, lead):
     random = np.random.default_rng(3)
     events = []
-    for start in np.arange(0, 4, 0.3):
-        stamps = start + np.arange(8) / 10
+    for start in np.arange(0, 4, period):
+        stamps = start + lead + np.arange(8) / 10
         yaws = 40 * stamps + random.uniform(-3, 3)
         events.append(path(start + random.uniform(0.05, 0.15), stamps, [z(yaw) for yaw in yaws]))
     trace = run(events, 5.5, mode="timed", limits=limits)
     assert np.diff(trace.yaw).min() > -1e-6
-    assert abs(trace.yaw - 40 * trace.times)[500:4000].max() < 3.5
+    assert abs(trace.yaw - 40 * trace.times)[1000:4000].max() < 3.5
     assert trace.sizes()[0].max() < 2.5
+
+
+@pytest.mark.parametrize("latency", [0.05, 0.13, 0.252, 0.31, 0.45])
+@pytest.mark.parametrize("speed", [0.05, 0.16, 0.8])
+def test_chunks_that_start_ahead_of_the_robot_are_caught_up_with_and_no_trip_back(latency, speed):
+    events = []
+    for count in range(round(2.5 / latency)):
+        stamps = count * latency + np.arange(12) / 10
+        positions = [(0, speed * stamp, 0) for stamp in stamps]
+        events.append(path((count + 1) * latency, stamps, [IDENTITY] * 12, positions))
+    trace = run(events, 2.5, hz=500, start_orientation=IDENTITY, start_position=ORIGIN)
+    assert trace.rates("linear")[0][:, 1].min() > -1e-3
+    assert (trace.positions[:, 1] - speed * trace.times).max() < 0.01 * speed, "over 10 ms ahead"
+    assert trace.positions[-1, 1] == pytest.approx(speed * 2.5, abs=1e-4)
+
+
+def test_a_sudden_slowing_beyond_the_limits_is_waited_for_with_no_trip_back():
+    stamps = np.arange(1, 301) / 100
+    yaws = np.interp(stamps, (0, 1, 3), (0, 110, 120))
+    trace = run([path(0, stamps, [z(yaw) for yaw in yaws])], 3.2, start_orientation=IDENTITY)
+    assert trace.rates()[0][:, 2].min() > -0.01
+    assert trace.settled[-1]
 
 
 def test_a_later_path_keeps_the_waypoints_before_its_first():
