@@ -1,0 +1,90 @@
+"""The three jobs in examples/ do what they say."""
+
+import math
+import os
+import runpy
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from quat_interp.recordings import read_recording
+from support.motion import Trace, z
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+def test_policy_chunks_play_from_a_plain_loop():
+    samples = []
+    runpy.run_path(str(EXAMPLES / "policy_chunks.py"))["play"](samples.append, seconds=3.5)
+    trace = Trace(None, samples)
+    assert trace.yaw[[0, -1]] == pytest.approx((0, 60), abs=0.01)
+    assert trace.positions[-1] == pytest.approx((0.4, 0.2, 0.3), abs=1e-4)
+    assert np.diff(trace.yaw).min() > -0.01
+    assert trace.sizes()[0].max() <= 2.5 * 1.001
+
+
+def test_imu_orientations_come_at_the_camera_stamps(tmp_path):
+    pytest.importorskip("matplotlib")
+    from support import bags
+
+    start_ns = 17 * 10**17
+    imu_stamps, camera_stamps = (
+        start_ns + np.arange(200) * 5_000_000,
+        start_ns + np.arange(29) * 33_333_333,
+    )
+    messages = [("/imu", ns, bags.imu(ns, z((ns - start_ns) * 40e-9))) for ns in imu_stamps]
+    messages += [("/camera/image_raw", ns, bags.image(ns)) for ns in camera_stamps]
+    bag = bags.write_bag(tmp_path / "my run", messages)
+    command = tmp_path / "quat-interp"  # colcon does not put it on the PATH.
+    command.write_text(f'#!/bin/sh\nexec "{sys.executable}" -m quat_interp "$@"\n')
+    command.chmod(0o755)
+    environment = os.environ | {"PATH": f"{tmp_path}{os.pathsep}{os.environ['PATH']}"}
+    script = EXAMPLES / "imu_at_camera_stamps.sh"
+    subprocess.run(["sh", script, bag], cwd=tmp_path, env=environment, check=True)
+    found = read_recording(tmp_path / "camera.csv")
+    assert (found.stamps_ns == camera_stamps).all()
+    assert found.orientations == pytest.approx(np.array([z(k * 40 / 30) for k in range(29)]))
+    assert (tmp_path / "camera.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize("start_from_tf", [True, False])
+def test_a_hand_drives_an_arm_from_where_it_is(network, start_from_tf):
+    from geometry_msgs.msg import PoseStamped
+
+    from support.ros_motion import assert_safe, is_at, pose, tf, transform
+    from support.ros_rig import LATCHED, Rig
+    from tf2_msgs.msg import TFMessage
+
+    arm, hand = ((1, 0, 0, 0), (0.3, 0, 0.5)), ((0.96, 0.28, 0, 0), (0.4, 0.1, 0.4))
+    arguments = ["--params-file", EXAMPLES / "hand_to_arm.yaml"]
+    arguments += ["-r", "target_pose:=hand/pose", "-r", "smoothed_pose:=arm/command"]
+    if start_from_tf:
+        pytest.importorskip("tf2_ros")
+    else:
+        for given in (
+            "start_frame:=none",
+            "start_orientation:=[1,0,0,0]",
+            "start_position:=[0.3,0,0.5]",
+        ):
+            arguments += ["-p", given]
+    with Rig(network, *arguments) as rig:
+        commands, tracker = (
+            rig.record(PoseStamped, "arm/command"),
+            rig.publisher(PoseStamped, "hand/pose"),
+        )
+        if start_from_tf:
+            rig.sleep(0.2)  # The node has yet to see the subscriber that we see.
+            robot = rig.publisher(TFMessage, "tf_static", LATCHED, wait=False)
+            robot.publish(tf(transform("tool0", *arm, frame="base_link")))
+        rig.until(lambda: commands.last)
+        for frame in range(45, -1, -1):
+            position = np.add(hand[1], (0, 0.05 * math.sin(frame / 5), 0))
+            tracker.publish(pose(hand[0], position, frame="base_link", at=time.time()))
+            rig.sleep(1 / 30)
+        rig.until(lambda: is_at(commands.last, *hand))
+        assert is_at(commands.messages[0], *arm)
+        assert_safe(commands.messages, angular=(1.5, 10, 300), linear=(0.75, 5, 150))
