@@ -63,9 +63,14 @@ class Trial:
             self.recorders = [rig.record(TFMessage, "tf")]
             if not self._bodies:
                 self.recorders.append(rig.record(PoseStamped, "smoothed_pose"))
-            rig.until(lambda: all(map(len, self.recorders)), meanwhile=lambda: self.feed(INTERVAL))
+        self._until_heard()
         self.feed(0.3)
         self.suspend()
+
+    def _until_heard(self):
+        for recorder in self.recorders:
+            recorder.clear()
+        self.rig.until(lambda: all(map(len, self.recorders)), meanwhile=lambda: self.feed(INTERVAL))
 
     def feed(self, seconds):
         start = time.monotonic()
@@ -82,6 +87,7 @@ class Trial:
 
     def measure(self, seconds):
         self.resume()
+        self._until_heard()  # After a long suspension, DDS has to discover the process anew.
         self.feed(0.4)
         for recorder in self.recorders:
             recorder.clear()

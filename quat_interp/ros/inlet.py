@@ -84,7 +84,7 @@ class Inlet:
 
         QoS events would tell us, but an executor waiting on one spins while a message is unread.
         """
-        count, now = self._node.count_publishers(self.topic), time.monotonic()
+        count, now = self._node.handle.get_count_publishers(self.topic), time.monotonic()
         # One publisher may have taken another's place, so an equal count is not trusted for long.
         if count == self.publishers and (not count or now < self._trusted_until):
             return
