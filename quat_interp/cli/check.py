@@ -57,7 +57,7 @@ def _against_tf2() -> Iterator[Finding]:
 
     check = Tf2Check()
     a, b, _ = accuracy.awkward_pairs(ROWS_ONE_BY_ONE)
-    errors = [check._slerp_error(rotation.Slerp(*ends)) for ends in zip(a, b, strict=True)]
+    errors = [check.slerp_error(rotation.Slerp(*ends)) for ends in zip(a, b, strict=True)]
     yield Finding("slerp", float(np.max(errors)), TF2_LIMIT)
 
 

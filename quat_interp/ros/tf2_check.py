@@ -40,7 +40,7 @@ class Tf2Check:
             errors = {"reads back our transform": self._read_back_error(sent, sample)}
             if segment is not None and segment.angle < _NEARLY_HALF_TURN:
                 what = f"interpolates a segment of {math.degrees(segment.angle):.3g} deg"
-                errors[what] = self._slerp_error(segment)
+                errors[what] = self.slerp_error(segment)
             faults = [
                 f"tf2 {what} {error:.2g} rad away from us (tf2_check_tolerance is {tolerance:g})"
                 for what, error in errors.items()
@@ -55,7 +55,8 @@ class Tf2Check:
             self.failures += 1
             self.failure = "tf2 cross-check failed: " + "; ".join(faults)
 
-    def _slerp_error(self, segment: Slerp) -> float:
+    def slerp_error(self, segment: Slerp) -> float:
+        """The worst angle between `segment` and tf2's interpolation of its ends."""
         self._buffer.clear()
         for seconds, orientation in ((1, segment.start), (2, segment.end)):
             keyframe = Target(b"origin", seconds * _SECOND_NS, tuple(map(float, orientation)))
