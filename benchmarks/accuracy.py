@@ -78,13 +78,16 @@ def ball(n: int) -> None:
                 ("standard functions", _log, _exp, ("3.40e-07", "2.64e-07")),
                 ("ball_log and ball_exp", r.ball_log, r.ball_exp, ("3.37e-07", "2.30e-07")),
             ):
-                errors = _distance(log(q), wide_v), _distance(exp(v), wide_q)
+                errors = (
+                    _distance(_exp(log(q).astype(float)), _exp(wide_v)),
+                    _distance(exp(v), wide_q),
+                )
                 rows.append(
                     [f"{name}, {backend}", errors[0], published[0], errors[1], published[1]]
                 )
                 trips[f"{name}, {backend}"] = exp(log(q))
     header = ["float32", "log", "Published", "exp", "Published"]
-    table(f"Unit ball: worst distance from float64 over {n:,} rotations", header, rows)
+    table(f"Unit ball: worst distance from float64, as quaternions, over {n:,}", header, rows)
     angles = {name: r.angle_between(q.astype(float), back) for name, back in trips.items()}
     rows = [[name, _shown(x.mean()), _shown(x.max())] for name, x in angles.items()]
     table("Unit ball: round trip, rad", ["Way", "Mean", "Worst"], rows)

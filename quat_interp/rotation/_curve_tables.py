@@ -12,14 +12,14 @@ from numpy.typing import NDArray
 
 from ._formulas import algebra, curves
 from ._kernels.kernel import Kernel
-from ._kernels.signature import Kind
+from ._kernels.signature import ROTATION, Kind
 
 Array = NDArray[Any]
 
 _Q, _V, _N = Kind((4,), checked=False), Kind((3,), checked=False), Kind((), checked=False)
 
-_UNIT = Kernel(algebra.unit, (4,), q=_Q)
-_STEP = Kernel(algebra.rotvec_between, (3,), a=_Q, b=_Q)
+_UNIT = Kernel(algebra.unit, (4,), quats=ROTATION)
+_STEP = Kernel(curves.step_and_sign, (3,), (), a=_Q, b=_Q)
 _SLOPE = Kernel(curves.slope_from_rate, (3,), r=_V, rate=_V)
 _MEAN_RATE = Kernel(curves.parabola_rate, (3,), step_in=_V, span_in=_N, step_out=_V, span_out=_N)
 _SQUAD_RATE = Kernel(curves.squad_rate, (3,), step_in=_V, span_in=_N, step_out=_V, span_out=_N)
@@ -56,23 +56,33 @@ def extended(rows: Array, before: Any = None, after: Any = None) -> Array:
     )
 
 
-def _straight(starts: Array, spans: Array) -> list[Array]:
-    steps = np.empty((len(starts), 3))
-    _STEP.on_arrays(starts[1:-1], starts[2:], out=steps[1:-1])
-    steps[0], steps[-1] = steps[1], steps[-2]
+def starts_and_steps(quats: Array) -> tuple[Array, Array]:
+    """Each row's first orientation (unit, signs continuous) and its turn, in float64."""
+    dtype: Any = np.float32 if quats.dtype.char == "f" else np.float64
+    starts, steps = np.empty((len(quats) + 1, 4), dtype), np.zeros((len(quats) + 1, 3), dtype)
+    signs = np.empty(len(quats) - 1, dtype)
+    _UNIT.on_arrays(quats, out=[starts[1:]])
+    _STEP.on_arrays(starts[1:-1], starts[2:], out=[steps[1:-1], signs])
+    if (signs < 0).any():
+        starts[2:] *= np.cumprod(signs)[:, None]
+    starts[0], steps[0], steps[-1] = starts[1], steps[1], steps[-2]
+    return starts.astype(np.float64, copy=False), steps.astype(np.float64, copy=False)
+
+
+def _straight(starts: Array, steps: Array, spans: Array) -> list[Array]:
     return [starts, steps]
 
 
-def _squad(starts: Array, spans: Array) -> list[Array]:
-    straight = _straight(starts, spans)
-    quats, steps = starts[1:], straight[1][1:-1]
+def _squad(starts: Array, all_steps: Array, spans: Array) -> list[Array]:
+    quats, steps = starts[1:], all_steps[1:-1]
     inner = _SQUAD_RATE.call(steps[:-1], spans[:-1], steps[1:], spans[1:])
     rates = extended(inner, steps[0] / spans[0], steps[-1] / spans[-1])
     controls, control_steps = _CONTROLS.call(
         quats[:-1], quats[1:], steps, spans, rates[:-1], rates[1:]
     )
     return [
-        *straight,
+        starts,
+        all_steps,
         extended(controls, quats[0], quats[-1]),
         extended(control_steps, steps[0], steps[-1]),
     ]
@@ -92,8 +102,8 @@ def _spline_rates(steps: Array, spans: Array) -> Array:
     return rates
 
 
-def _spline(starts: Array, spans: Array) -> list[Array]:
-    steps = _STEP.call(starts[1:-1], starts[2:])
+def _spline(starts: Array, all_steps: Array, spans: Array) -> list[Array]:
+    steps = all_steps[1:-1]
     rates = _spline_rates(steps, spans)
     leaving, arriving = _ACCELERATIONS.call(steps, spans, rates[:-1], rates[1:])
     # The longer span has more say, because a change of acceleration bends it further.
@@ -108,22 +118,13 @@ def _spline(starts: Array, spans: Array) -> list[Array]:
     ]
 
 
-def row_starts(quats: Array) -> Array:
-    """The orientation that each row begins at, in float64: the first keyframe, then every one."""
-    rows = np.empty((len(quats) + 1, 4), quats.dtype)
-    _UNIT.on_arrays(quats, out=rows[1:])
-    rows[0] = rows[1]
-    return rows.astype(np.float64, copy=False)
-
-
 class Method(NamedTuple):
-    # From each row's first orientation (unit, continuous) and the spans between keyframes.
-    tables: Callable[[Array, Array], list[Array]]
+    tables: Callable[..., list[Array]]  # Of the starts, the steps and the spans between keyframes.
     orientation: Kernel  # Of a row of each table, and the fraction.
     motion: Kernel  # Of the same and the span: the orientation and its angular velocity.
 
 
-def _method(tables: Callable[[Array, Array], list[Array]], curve: Any, **kinds: Kind) -> Method:
+def _method(tables: Callable[..., list[Array]], curve: Any, **kinds: Kind) -> Method:
     def motion(*terms: Any) -> Any:
         q, rate = curve(*terms[:-1])
         return q, algebra.scale(rate, 1.0 / terms[-1])

@@ -146,7 +146,7 @@ def make_continuous(quats: ArrayLike) -> Any:
             if flips.any():
                 signs = sign - 2 * sign * np.logical_xor.accumulate(flips).astype(result.dtype)
                 sign = signs[-1]
-            _SCALE.on_arrays(block, signs, out=result[start : start + step])
+            _SCALE.on_arrays(block, signs, out=[result[start : start + step]])
     except ValueError:
         _CHECK.call(given)  # Names the row as the caller counts it.
         raise

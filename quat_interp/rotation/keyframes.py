@@ -6,17 +6,16 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ._curve_tables import METHODS as _METHODS
-from ._curve_tables import extended, row_starts
+from ._curve_tables import extended, starts_and_steps
 from ._kernels import blocks
 from ._kernels.arguments import FLOAT32, FLOAT64, as_array, refusal
 from ._kernels.backend import compiler_for
 from ._kernels.signature import NUMBER
-from .algebra import make_continuous
 
 METHODS = tuple(_METHODS)
 OUTSIDE = ("raise", "hold", "extrapolate")
 
-_BLOCK_ROWS = 8192
+_BLOCK_ROWS = 16384
 
 
 class Keyframes:
@@ -40,18 +39,18 @@ class Keyframes:
                 "times and quats must have shapes (n,) and (n, 4) with n at least 1, "
                 f"got {stamps.shape} and {given.shape}"
             )
-        self._method, self._outside = _METHODS[method], outside
+        self._method, self._outside = method, outside
         self._dtype = FLOAT32 if given.dtype.char == "f" else FLOAT64
         self._range = stamps[0].item(), stamps[-1].item()
         self._origin = int(stamps[0]) if stamps.dtype.kind in "iu" else 0
         self._times = self._since_origin(stamps)
         spans = _spans(self._times, stamps)
-        keys = row_starts(make_continuous(given))
-        if len(stamps) == 1:  # The rows beyond the ends do all the work; drop the span between.
-            tables = [rows[[0, 2]] for rows in self._method.tables(keys[[0, 0, 0]], np.ones(1))]
-            self._spans = np.ones(2)
+        starts, steps = starts_and_steps(given)
+        if len(stamps) == 1:  # No motion, which the plainest method gives.
+            self._method, self._spans = "slerp", np.ones(2)
         else:
-            tables, self._spans = self._method.tables(keys, spans), extended(spans)
+            self._spans = extended(spans)
+        tables = _METHODS[self._method].tables(starts, steps, spans)
         self._tables = [rows.astype(self._dtype, copy=False) for rows in tables]
         self._start_times = np.concatenate([self._times[:1], self._times])
 
@@ -68,7 +67,8 @@ class Keyframes:
         With `angular_velocity`, also that: (..., 3), parent frame, radians per unit of `times`.
         """
         wanted = as_array("new_times", new_times, ())
-        kernel = self._method.motion if angular_velocity else self._method.orientation
+        method = _METHODS[self._method]
+        kernel = method.motion if angular_velocity else method.orientation
         outputs = [np.empty(wanted.shape + row, self._dtype) for row in kernel.results]
         compiler = compiler_for(wanted.size) if wanted.ndim else None
         run = kernel.runner(self._dtype, (False,) * len(kernel.kinds), compiler, wanted.size)
@@ -136,6 +136,10 @@ def _spans(times: NDArray[Any], given: NDArray[Any]) -> NDArray[Any]:
         raise refusal(
             "times", given, NUMBER, [row], f"is not later than {given[row - 1]} before it"
         )
+    usable = (spans >= 1e-30) & (spans <= 1e30)  # Rates and accelerations must not overflow.
+    if not usable.all():
+        problem = "is too near or too far from the time before it"
+        raise refusal("times", given, NUMBER, [usable.argmin() + 1], problem)
     return spans
 
 

@@ -19,21 +19,20 @@ NLERP_THRESHOLDS = {"float64": 1.0 - 1e-11, "float32": 1.0 - 1e-5}
 
 _Q, _KNOWN_Q, _KNOWN = (4,), Kind((4,), checked=False), Kind((), checked=False)
 
-_PREPARE = Kernel(formulas.segment, _Q, _Q, (), (), (), q0=ROTATION, q1=ROTATION)
+_PREPARE = Kernel(formulas.segment, _Q, _Q, (), (3,), q0=ROTATION, q1=ROTATION)
 _EVALUATE = Kernel(
     formulas.along_segment,
     _Q,
     start=_KNOWN_Q,
     end=_KNOWN_Q,
-    arc=_KNOWN,
-    sine=_KNOWN,
+    terms=Kind((3,), checked=False),
     chord=_KNOWN,
     t=NUMBER,
 )
 
 
 def _arc(terms: Any, t: Any) -> Any:
-    return formulas.along_arc(terms[:4], terms[4:8], terms[8], terms[9], t)
+    return formulas.along_arc(terms[:4], terms[4:8], terms[8:], t)
 
 
 def _chord(terms: Any, t: Any) -> Any:
@@ -42,8 +41,8 @@ def _chord(terms: Any, t: Any) -> Any:
 
 @cache
 def _evaluator(precision: str, uses_nlerp: bool) -> Any:
-    """A function of (start, end, arc and sine in one tuple; t) that gives Python floats."""
-    function = on_scalars(_chord if uses_nlerp else _arc, np.dtype(precision), terms=(10,), t=())
+    """A function of (start, end and weights' terms in one tuple; t) that gives Python floats."""
+    function = on_scalars(_chord if uses_nlerp else _arc, np.dtype(precision), terms=(11,), t=())
     if precision == "float64":
         return function
     return lambda terms, t: tuple(map(float, function(terms, np.float32(t))))
@@ -114,8 +113,8 @@ class Slerp:
             terms = _prepare_in_float32()(*np.array(terms[:2], np.float32))
         elif not plain:
             terms = _PREPARE.call(*(tuple(map(float, end)) for end in terms[:2]))
-        start, end, angle, arc, sine = self._whole = terms
-        self._terms = (*start, *end, arc, sine)
+        start, end, angle, of_weights = self._whole = terms
+        self._terms = (*start, *end, *of_weights)
         if precision == "float32":
             start, end, angle = tuple(map(float, start)), tuple(map(float, end)), float(angle)
         self.start, self.end, self.angle = start, end, angle
@@ -134,9 +133,9 @@ class Slerp:
         return self._on_arrays(t)
 
     def _on_arrays(self, t: Any) -> Any:
-        start, end, _, arc, sine = (np.asarray(x, self._precision) for x in self._whole)
+        start, end, _, of_weights = (np.asarray(x, self._precision) for x in self._whole)
         return _EVALUATE.call(
-            start, end, arc, sine, np.asarray(self.uses_nlerp, self._precision), t
+            start, end, of_weights, np.asarray(self.uses_nlerp, self._precision), t
         )
 
     def table(self, fractions: int | ArrayLike) -> tuple[Quaternion, ...]:

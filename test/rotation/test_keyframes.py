@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -100,6 +102,17 @@ def test_float32_stays_float32(method):
     assert worst_angle(q, r.resample(TIMES, KEYS, new, method)) < 1e-4
 
 
+def test_a_float32_half_turn_goes_the_way_slerp_does():
+    ends = r.from_rotvec(np.array([(0, 0, 0), (0, 0, np.pi)], np.float32))
+    fractions = [0.0, 0.5, 0.999, 1.0]
+    assert_allclose(r.resample([0, 1], ends, fractions), r.slerp(*ends, fractions), atol=1e-6)
+
+
+def test_a_prepared_curve_can_be_sent_to_another_process():
+    curve = r.Keyframes(TIMES, KEYS, "spline")
+    assert_array_equal(pickle.loads(pickle.dumps(curve))(5.0), curve(5.0))
+
+
 def test_nanosecond_stamps_lose_nothing():
     start = 1_700_000_000_000_000_001
     q = r.resample([start, start + 4], KEYS[:2], [start + 1])
@@ -121,6 +134,7 @@ def test_times_in_any_order_and_shape(backend):
         ([0, np.nan, 2], [0], "times row 1 is not finite"),
         ([0, 1, 2], [0, np.nan], "new_times row 1 is not finite"),
         ([0, 1, 2], [0, 1e300], "new_times row 1 is outside"),
+        ([0, 1e-200, 1], [0], "times row 1 is too near"),
         ([0, 1], [0], r"shapes \(n,\) and \(n, 4\)"),
     ],
 )

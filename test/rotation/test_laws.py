@@ -34,6 +34,13 @@ def test_single_rotations_meet_the_accuracy_limits(dtype):
     assert [f for f in accuracy.measure(dtype, 2400, one_by_one=True) if not f.passed] == []
 
 
+@needs_oracle
+def test_slerp_allows_for_ends_that_rounding_left_unequally_long(lib):
+    a, b, t = A * (1 + 2.3e-16), G * (1 - 2.3e-16), np.full(N, 0.5)
+    errors = r.angle_between(lib.slerp(a, b, t), exact_slerp(a, b, t).astype(float))
+    assert errors.mean() < 2.5e-16
+
+
 @DTYPES
 def test_slerp_is_exact_at_the_ends_and_keeps_dtype_and_length(lib, dtype):
     a, b, t = awkward_pairs(N, dtype)

@@ -1,7 +1,7 @@
 """Quaternion algebra, and rotation vectors."""
 
 from .._kernels import operations as op
-from .._kernels.operations import atan2, cos, dot, length, select, sin, sqrt
+from .._kernels.operations import atan2, copysign, cos, dot, length, select, sin, sqrt
 from .._kernels.signature import VECTOR
 from .._kernels.tracing import Value, Vector, patch, require
 
@@ -61,17 +61,13 @@ def nonzero(size: Value) -> Value:
     return size + size.eps**2
 
 
-def is_long_way(cosine: Value) -> Value:
-    """Whether the end must be negated to take the short arc: the one rule for 180 degrees.
+def short_arc_sign(cosine: Value) -> Value:
+    """-1 if the end must be negated to take the short arc: the one rule for 180 degrees.
 
     At a half turn the dot product is zero give or take rounding, which differs between back ends.
-    Within that band nothing is negated, so the signs given decide the direction.
+    Within eps of zero nothing is negated, so the signs given decide the direction.
     """
-    return cosine < -cosine.eps
-
-
-def short_arc_sign(cosine: Value) -> Value:
-    return select(is_long_way(cosine), -1.0, 1.0)
+    return copysign(1.0, cosine + cosine.eps)
 
 
 def align(q: Vector, reference: Vector) -> Vector:

@@ -13,7 +13,9 @@ from .algebra import (
     nonzero,
     normalize,
     rotate,
+    rotvec_between,
     scale,
+    short_arc_sign,
     subtract,
     turn,
 )
@@ -67,6 +69,11 @@ def _coriolis(r: Vector, slope: Vector) -> Vector:
         (along * (swing - 3.0 * bend), cross(axis, across)),
         (bend, cross(slope, across)),
     )
+
+
+def step_and_sign(a: Vector, b: Vector) -> tuple[Vector, Value]:
+    """The turn between two keyframes, and the sign with which it arrives at the second."""
+    return rotvec_between(a, b), short_arc_sign(dot(a, b))
 
 
 def steady(start: Vector, step: Vector, u: Value) -> Motion:

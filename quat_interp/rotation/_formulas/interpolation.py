@@ -2,7 +2,7 @@
 
 from math import pi
 
-from .._kernels.operations import asin, dot, length, maximum, polynomial, select, sin, sqrt
+from .._kernels.operations import acute_sin, asin, dot, length, maximum, polynomial, select, sqrt
 from .._kernels.tracing import Value, Vector, patch
 from .algebra import (
     add,
@@ -33,9 +33,18 @@ def ease(t: Value, easing: str) -> Value:
     return polynomial(select(t < 1.0, maximum(t, 0.0), 1.0), EASINGS[easing])
 
 
-def _weights(arc: Value, sine: Value, t: Value) -> tuple[Value, Value]:
+def _imbalance(a: Vector, b: Vector) -> Value:
+    """Ends that are unit only to within rounding draw the blend towards the longer one.
+
+    t (1 - t) times this offsets that. The ideal factor runs from 0.5 to 0.64 at a half turn.
+    """
+    return 0.6 * (dot(a, a) - dot(b, b))
+
+
+def _weights(arc: Value, sine: Value, imbalance: Value, t: Value) -> tuple[Value, Value]:
     """Dividing by the same sin(arc) makes them exactly 1 and 0 at the ends."""
-    return sin((1.0 - t) * arc) / sine, sin(t * arc) / sine
+    t = t + imbalance * t * (1.0 - t)
+    return acute_sin((1.0 - t) * arc) / sine, acute_sin(t * arc) / sine
 
 
 def about_axis(a: Vector, b: Vector, t: Value) -> Vector:
@@ -49,22 +58,22 @@ def slerp(a: Vector, b: Vector, t: Value) -> Vector:
     sign = short_arc_sign(cosine)
     # The dot product fixes only the square of a small arc, but that is all the weights depend on.
     arc = nonzero(2.0 * asin(sqrt(abs(0.5 - 0.5 * (cosine * sign)))))
-    of_a, of_b = _weights(arc, sin(arc), t)
+    of_a, of_b = _weights(arc, acute_sin(arc), _imbalance(a, b), t)
     between = add(scale(a, of_a), scale(b, of_b * sign))
     return patch(abs(t - 0.5) > 0.5, between, lambda: about_axis(a, b, t))
 
 
-def segment(a: Vector, b: Vector) -> tuple[Vector, Vector, Value, Value, Value]:
-    """What slerp can work out before it knows t: start, end, rotation angle, arc, sin(arc)."""
+def segment(a: Vector, b: Vector) -> tuple[Vector, Vector, Value, Vector]:
+    """What slerp can work out before it knows t: start, end, rotation angle, weights' terms."""
     start = unit(a)
     end = align(unit(b), start)
     exact_arc = 2.0 * asin(0.5 * length(subtract(end, start)))
     arc = nonzero(exact_arc)
-    return start, end, 2.0 * exact_arc, arc, sin(arc)
+    return start, end, 2.0 * exact_arc, (arc, acute_sin(arc), _imbalance(start, end))
 
 
-def along_arc(start: Vector, end: Vector, arc: Value, sine: Value, t: Value) -> Vector:
-    of_start, of_end = _weights(arc, sine, t)
+def along_arc(start: Vector, end: Vector, terms: Vector, t: Value) -> Vector:
+    of_start, of_end = _weights(terms[0], terms[1], terms[2], t)
     return add(scale(start, of_start), scale(end, of_end))
 
 
@@ -75,12 +84,10 @@ def along_chord(start: Vector, end: Vector, t: Value) -> Vector:
     return unit(add(nearer, scale(subtract(end, start), select(late, t - 1.0, t))))
 
 
-def along_segment(
-    start: Vector, end: Vector, arc: Value, sine: Value, chord: Value, t: Value
-) -> Vector:
+def along_segment(start: Vector, end: Vector, terms: Vector, chord: Value, t: Value) -> Vector:
     """nlerp stands in between the ends where `chord` is 1."""
     between = patch(
-        chord > 0.0, along_arc(start, end, arc, sine, t), lambda: along_chord(start, end, t)
+        chord > 0.0, along_arc(start, end, terms, t), lambda: along_chord(start, end, t)
     )
     return patch(abs(t - 0.5) > 0.5, between, lambda: about_axis(start, end, t))
 

@@ -18,6 +18,9 @@ from .tracing import Dialect, Trace, define, load
 
 # With more statements than this, a loop waits on its own results rather than on memory.
 _LONG_FORMULA = 100
+# Wider rows are read by gather instructions, which are slow unless the rows are in cache already:
+# a tile of them is copied there first.
+_WIDEST_SHUFFLE, _TILE = 8, 1024
 
 
 @intrinsic
@@ -63,10 +66,12 @@ def _dialect(dtype: np.dtype, hopeful: bool) -> Dialect:
     info, whole = np.finfo(dtype), f"int{8 * dtype.itemsize}"
     bits, bias = info.nmant, info.maxexp - 1
     return Dialect(
-        imports=f"from math import copysign, sqrt\nfrom numpy import int32, rint, uint64, {whole}",
+        imports="from math import copysign, sqrt\n"
+        "from numpy import empty, int32, int64, rint, uint64",
         operations={
             **COMMON,
             **{f: getattr(elementary, f) for f in ("sin", "cos", "asin", "atan2", "exp", "log")},
+            "acute_sin": elementary.acute_sin,
             "select": "choose({}, {}, {})",
             "maximum": "choose({0} > {1}, {0}, {1})",
             "not": "not {}",
@@ -102,20 +107,35 @@ def compile_loop(
     """
     trace = Trace(_dialect(dtype, hopeful), dtype)
     arguments, results = signature.trace(trace)
-    before, loads, stores = [], [], []
+    before, staging, loads, stores = ["no_overlap()", "passed = True"], [], [], []
     for (name, nested), is_fixed in zip(arguments.items(), fixed, strict=True):
-        values = flatten(nested)
-        for k, value in enumerate(values):
-            if is_fixed:
-                before.append(f"{value.name} = in_{name}[{k}]")
-            else:
-                loads.append(f"{value.name} = in_{name}[row * uint64({len(values)}) + uint64({k})]")
+        values, array, row = flatten(nested), f"in_{name}", "row"
+        width = f"uint64({len(values)})"
+        if is_fixed:
+            before += [f"{value.name} = {array}[{k}]" for k, value in enumerate(values)]
+            continue
+        if len(values) > _WIDEST_SHUFFLE:
+            before.append(f"near_{name} = empty({_TILE * len(values)}, real)")
+            staging.append(f"for i in range(uint64((last - first) * {width})):")
+            staging.append(f"    near_{name}[i] = {array}[first * {width} + i]")
+            array, row = f"near_{name}", "(row - first)"
+        loads += [
+            f"{x.name} = {array}[{row} * {width} + uint64({k})]" for k, x in enumerate(values)
+        ]
     for number, values in enumerate(results):
         for k, value in enumerate(values):
             stores.append(f"out{number}[row * uint64({len(values)}) + uint64({k})] = {value.name}")
-    body = ["no_overlap()", *before, "passed = True", "for row in range(uint64(count)):"]
-    body += ["    " + line for line in loads + trace.lines + stores]
-    body += ["interleave()"] * (len(trace.lines) > _LONG_FORMULA) + ["return passed"]
+    tile = f"uint64({_TILE if staging else 'count'})"
+    body = [
+        *before,
+        f"for first in range(uint64(0), uint64(count), {tile}):",
+        f"    last = min(first + {tile}, uint64(count))",
+        *(4 * " " + line for line in staging),
+        "    for row in range(first, last):",
+        *(8 * " " + line for line in loads + trace.lines + stores),
+        *["interleave()"] * (len(trace.lines) > _LONG_FORMULA),
+        "return passed",
+    ]
     source = define(trace, "LOOP", ["count", *signature.parameters()], body)
     # numba's cache goes by file and function name: the digest keeps stale code from being found.
     name = f"{signature.name}_{hashlib.sha256(source.encode()).hexdigest()[:16]}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from . import elementary
 from .operations import dot, sqrt
 from .tracing import Dialect, Value, apply
 
@@ -23,6 +24,7 @@ COMMON: dict[str, str | Callable[..., Value]] = {
     "or": "{} | {}",
     "number_below": "{} <= {}",
     **{name: name + "({})" for name in ("sqrt", "sin", "cos", "asin", "exp", "log")},
+    "acute_sin": "sin({})",
     **{name: name + "({}, {})" for name in ("atan2", "copysign", "maximum")},
     **{f"length{size}": _root_of_squares for size in (2, 3, 4)},
 }
@@ -58,33 +60,40 @@ _FROM_NUMPY = (
 NUMPY_SCALARS = Dialect(_FROM_NUMPY, _SCALAR, require=FLOATS.require, branch="{}")
 
 
-def _sin_from_tan(x: Value) -> Value:
-    """NumPy has vector code for float64 tan but not for float64 sin."""
-    if x.trace.dtype.name == "float32":
-        return apply("plain_sin", x)
-    tangent = apply("tan", 0.5 * x)
-    return (tangent + tangent) / (1.0 + tangent * tangent)
-
-
-def _cos_from_tan(x: Value) -> Value:
-    if x.trace.dtype.name == "float32":
-        return apply("plain_cos", x)
-    tangent = apply("tan", 0.5 * x)
-    return (1.0 - tangent * tangent) / (1.0 + tangent * tangent)
+def _acute_sin(x: Value) -> Value:
+    """In float64 the polynomial is faster than NumPy's sin, and more exact than going by tan."""
+    return elementary.acute_sin(x) if x.trace.dtype.name == "float64" else apply("sin", x)
 
 
 NUMPY = Dialect(
     imports=_FROM_NUMPY,
     operations={
         **COMMON,
+        "acute_sin": _acute_sin,
         "select": "where({}, {}, {})",
         "patched": "where({}, {}, {})",
-        "sin": _sin_from_tan,
-        "plain_sin": "sin({})",
-        "cos": _cos_from_tan,
-        "plain_cos": "cos({})",
-        "tan": "tan({})",
     },
     require="if not {condition}.all(): return *checks[{number}], {condition}.argmin()",
     branch="count_nonzero({})",
+)
+
+
+def _half_tan(x: Value) -> tuple[Value, Value]:
+    tangent = apply("tan", 0.5 * x)
+    return tangent, tangent * tangent
+
+
+def _sin(x: Value) -> Value:
+    tangent, square = _half_tan(x)
+    return (tangent + tangent) / (1.0 + square)
+
+
+def _cos(x: Value) -> Value:
+    _, square = _half_tan(x)
+    return (1.0 - square) / (1.0 + square)
+
+
+# For float64, where NumPy may have vector code for tan but has none for sin and cos.
+NUMPY_BY_TAN = NUMPY._replace(
+    operations={**NUMPY.operations, "tan": "tan({})", "sin": _sin, "cos": _cos}
 )

@@ -50,6 +50,10 @@ def sin(x: Value) -> Value:
     return _odd(sign * rest, coefficients.SIN)
 
 
+def acute_sin(x: Value) -> Value:
+    return _odd(x, coefficients.SIN)
+
+
 def cos(x: Value) -> Value:
     sign, rest = _half_turns(x)
     return sign * (1.0 + rest * rest * _fit(rest * rest, coefficients.COS))

@@ -32,7 +32,7 @@ class Kernel(Signature):
     def __init__(self, *args: Any, **kinds: Any) -> None:
         super().__init__(*args, **kinds)
         self._made: dict[Any, Any] = {}
-        self._layout = lru_cache(64)(partial(layout, self.kinds))
+        self._layout: Callable[..., Layout] = lru_cache(64)(partial(layout, self.kinds))
         self._one_row = cache(partial(self._on_floats, otherwise=lambda *_: None))
         self.call: Callable[..., Any] = self._first_call
 
@@ -61,7 +61,7 @@ class Kernel(Signature):
         return load(define(trace, self.name, list(shapes), body), self.name, otherwise=otherwise)
 
     def on_arrays(self, *given: Any, out: Any = None) -> Any:
-        """`out`, for a batch with one result, is a contiguous array that overlaps no argument."""
+        """`out`, if given, lists a contiguous array for each result, apart from the arguments."""
         arrays = [
             x if type(x) is np.ndarray else as_array(name, x)
             for name, x in zip(self.kinds, given, strict=True)
@@ -77,11 +77,7 @@ class Kernel(Signature):
                 return results
             if results is not None and not self.results[1:]:
                 return np.array(results, plan.dtype)[()]
-        outputs = (
-            [np.empty(plan.shape + row, plan.dtype) for row in self.results]
-            if out is None
-            else [out]
-        )
+        outputs = out or [np.empty(plan.shape + row, plan.dtype) for row in self.results]
         if rows := prod(plan.shape):
             self._fill(arrays, outputs, plan, rows)
         if not plan.shape:

@@ -33,6 +33,11 @@ def sin(x: Value) -> Value:
     return apply("sin", x)
 
 
+def acute_sin(x: Value) -> Value:
+    """sin for 0 <= x <= pi/2 only, which is quicker and rounds less."""
+    return apply("acute_sin", x)
+
+
 def cos(x: Value) -> Value:
     return apply("cos", x)
 
