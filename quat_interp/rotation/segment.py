@@ -1,5 +1,6 @@
 """The precomputed slerp segment."""
 
+from collections.abc import Callable
 from functools import cache
 from math import cos
 from typing import Any
@@ -9,15 +10,18 @@ from numpy.typing import ArrayLike
 
 from ._formulas import interpolation as formulas
 from ._kernels.arguments import as_array
+from ._kernels.dialects import FLOATS
 from ._kernels.kernel import Kernel
-from ._kernels.scalar import on_scalars
+from ._kernels.scalar import on_scalars, statements
 from ._kernels.signature import NUMBER, ROTATION, Kind
+from ._kernels.tracing import Trace, define, load
 from .floats import Quaternion
 
 # nlerp strays from slerp by 0.032 arc**3 rad: at these dot products, under a thirtieth of eps.
 NLERP_THRESHOLDS = {"float64": 1.0 - 1e-11, "float32": 1.0 - 1e-5}
 
 _Q, _KNOWN_Q, _KNOWN = (4,), Kind((4,), checked=False), Kind((), checked=False)
+_NUMBERS = (float, int, np.floating, np.integer)
 
 _PREPARE = Kernel(formulas.segment, _Q, _Q, (), (3,), q0=ROTATION, q1=ROTATION)
 _EVALUATE = Kernel(
@@ -48,6 +52,19 @@ def _evaluator(precision: str, uses_nlerp: bool) -> Any:
     return lambda terms, t: tuple(map(float, function(terms, np.float32(t))))
 
 
+def _inlined_call() -> Callable[..., Any]:
+    """`Slerp.__call__`, with the usual case written into it to spare a second Python call."""
+    trace = Trace(FLOATS, np.float64)
+    body = [
+        '"The orientation at fraction t: a tuple of floats for a number, an array for an array."',
+        "if type(t) is float and t >= 0.0 and t <= 1.0 and self._usual:",
+        "    terms = self._terms",
+        *("    " + line for line in statements(trace, _arc, {"terms": (11,), "t": ()})),
+        "return self._evaluate(t)",
+    ]
+    return load(define(trace, "__call__", ["self", "t"], body), "__call__")
+
+
 @cache
 def _prepare_in_float32() -> Any:
     return on_scalars(formulas.segment, np.float32, q0=_Q, q1=_Q)
@@ -71,6 +88,7 @@ class Slerp:
         "_precision",
         "_terms",
         "_threshold",
+        "_usual",
         "_whole",
         "angle",
         "end",
@@ -95,7 +113,7 @@ class Slerp:
             nlerp_threshold = NLERP_THRESHOLDS[precision]
         elif not 0.0 <= nlerp_threshold <= 1.0:
             raise ValueError(f"nlerp_threshold must be from 0 to 1, got {nlerp_threshold}")
-        self._threshold = nlerp_threshold
+        self._threshold, self._usual = nlerp_threshold, False
         self._terms: Any
         self.start: Any
         self.end: Any
@@ -120,13 +138,12 @@ class Slerp:
         self.start, self.end, self.angle = start, end, angle
         self.uses_nlerp = cos(0.5 * angle) > nlerp_threshold
         self._at = _evaluator(precision, self.uses_nlerp)
+        self._usual = precision == "float64" and not self.uses_nlerp
 
-    def __call__(self, t: Any) -> Any:
-        """The orientation at fraction t: a tuple of floats for a number, an array for an array."""
-        at = self._at
-        if type(t) is float and t >= 0.0 and t <= 1.0 and at is not None:  # Faster than a chain.
-            return at(self._terms, t)
-        if at and isinstance(t, int | float | np.floating | np.integer):
+    __call__ = _inlined_call()
+
+    def _evaluate(self, t: Any) -> Any:
+        if (at := self._at) and isinstance(t, _NUMBERS):
             if 0.0 <= t <= 1.0:
                 return at(self._terms, float(t))
             return tuple(self._on_arrays(t).tolist())
