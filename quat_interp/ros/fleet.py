@@ -9,7 +9,7 @@ from .body import Body, Surroundings
 from .targets import Refused, Target, frame_name
 
 _MAX_TRANSFORMS = 10_000  # In one message, or twice max_bodies if that is more.
-_QUEUED_PER_BODY = 8
+_QUEUED_TARGETS, _QUEUED_WAYPOINTS = 2, 8  # For each body, between two ticks.
 _LOWEST_RATE = 0.1
 
 
@@ -36,6 +36,7 @@ class Fleet:
                 continue
             if (budget := budget - len(kept[-1][1])) <= 0:
                 break
+        depth = _QUEUED_WAYPOINTS if self._shared.settings.mode == "timed" else _QUEUED_TARGETS
         for arrival_ns, transforms in reversed(kept):
             for child, target in transforms:
                 name = self._names.get(child)
@@ -44,7 +45,7 @@ class Fleet:
                 if name:
                     queue = self.queued.setdefault(name, [])
                     queue.append((arrival_ns, target))
-                    del queue[:-_QUEUED_PER_BODY]
+                    del queue[:-depth]
 
     def feed(self, earliest_ns: int, latest_ns: int, seconds: float) -> None:
         """Give queued targets to their bodies, in turn, for about `seconds` at most."""

@@ -44,6 +44,23 @@ def test_each_body_has_its_own_state_and_parent_in_one_message(start):
     )
 
 
+def test_bodies_obey_live_settings_hold_and_reset(start):
+    rig = start(rate=500, tf_rate=100, start_orientation=[1, 0, 0, 0], body_timeout=100)
+    output, targets = rig.record(TFMessage, "tf"), rig.publisher(TFMessage, "target_tf")
+    targets.publish(tf(transform("a", yaw(0))))
+    rig.until(lambda: "a_smoothed" in newest(output))
+    assert rig.set(max_angular_velocity=0.5).successful
+    rig.call("hold")
+    targets.publish(tf(transform("a", yaw(15))))
+    rig.sleep(0.2)
+    assert is_at(newest(output)["a_smoothed"], yaw(0))
+    rig.call("resume")
+    rig.until(lambda: is_at(newest(output)["a_smoothed"], yaw(15)))
+    assert_safe(frames_in(output, "a_smoothed"), angular=(0.5, 17, 500))
+    rig.call("reset")
+    rig.diagnosis(lambda report: report["bodies"] == "0")
+
+
 def test_on_tf_itself_it_filters_and_never_feeds_on_its_output(start):
     rig = start(
         "-r", "target_tf:=tf", body_frames="'marker_*,smoothed'", start_orientation=[0, 0, 0, 1]
