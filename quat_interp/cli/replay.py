@@ -62,6 +62,7 @@ class Replay:
                             due_ns,
                             orientation,
                             position,
+                            stamp_ns=due_ns,
                             angular_velocity=spin,
                             linear_velocity=velocity,
                         )

@@ -43,6 +43,10 @@ class Channel:
         reference = self.reference
         return reference if reference is not None and now_ns < reference.end_ns else None
 
+    def start_of_move(self, now_ns: int, tick_ns: int) -> int:
+        """When a move from the output's present state begins: now, unless it was due to move on."""
+        return now_ns if self.settled else tick_ns
+
     def advance(self, now_ns: int, dt: float) -> None:
         reference = self.reference
         if reference is None:

@@ -11,7 +11,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from .vectors import Vector, scale
+from .vectors import Vector, dot, scale
 
 Array = NDArray[np.float64]
 
@@ -38,6 +38,7 @@ _COUNT = len(_NOISE)
 _ONES = np.ones(3)
 
 _MEMORY = 40  # Targets over which filters are judged.
+_RUNAWAY = 1e10  # A squared miss this many times the usual.
 _SETTLED_AGE = 100  # Targets after which the gains are as good as constant.
 _SHARPNESS = 8.0  # A filter that scores 9% worse than the best gets half its weight.
 
@@ -139,7 +140,11 @@ class FilterBank:
         self._state = state = result[:, :3]
         if velocity is not None:
             state += gain * scale(velocity, self.interval)
-        weights = self._judge(np.square(result[:, 3]).dot(_ONES))
+        misses = np.square(result[:, 3]).dot(_ONES)
+        # Gains made for even gaps can let a filter run away on very uneven ones. It starts afresh.
+        if misses.item(misses.argmax()) > (lost := _RUNAWAY * (dot(step, step) + self.usual_miss)):
+            state[misses > lost] = 0.0
+        weights = self._judge(misses)
         self._weighted = (state * weights[:, None, None]).reshape(-1, 3)
 
     def ahead(self, slices: int) -> Array:

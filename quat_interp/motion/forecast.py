@@ -16,7 +16,7 @@ _TAPS = 8
 _FORGETTING = 0.995
 _PRIOR = 0.5 * np.eye(_TAPS)  # Keeps the regression solvable while the steps are all alike.
 _REFIT_EVERY = 4  # Targets.
-_FARTHEST_CORRECTED = 3.0  # Intervals.
+_FARTHEST_CORRECTED = 2.0  # Intervals. Beyond that the correction is held.
 _OFFSETS_FROM_STEPS = np.array(((0.0, 1.0), (1.0, 1.0)))  # From the newer and the older of two.
 
 

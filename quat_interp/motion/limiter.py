@@ -73,11 +73,12 @@ class Limiter(Follower):
         left = 1 if dt < 1.5 * response else ceil(dt / response)
         dt /= left
         moved = velocity = acceleration = ZERO
+        one_way = False
         while left:
             left -= 1
             if reference is not None:
                 time_ns = now_ns - round(left * dt * 1e9) if left else now_ns
-                point, velocity, acceleration = reference.state(time_ns)
+                (point, velocity, acceleration), one_way = reference.guide(time_ns, self.limits)
                 error = self._way_to(point)
             step, self.velocity, self.acceleration = self._steering.steer(
                 self.velocity,
@@ -86,7 +87,7 @@ class Limiter(Follower):
                 velocity,
                 acceleration,
                 pace,
-                reference is not None and reference.is_one_way,
+                one_way,
                 dt,
                 response,
             )

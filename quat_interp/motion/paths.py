@@ -17,12 +17,16 @@ _FAR_AHEAD_NS = 3600 * 10**9
 
 
 def follow_path(pose: Pose, path: Path, arrival: Arrival) -> float | None:
-    """Aim along a path. If it is on another clock it begins now, and the offset is returned."""
+    """Aim along a path. One counted from zero or on another clock begins now.
+
+    Returns the other clock's offset, if that is the case.
+    """
     now_ns, _, _, settings = arrival
     stamps = path.stamps_ns
     shift_ns = round((settings.delay or 0.0) * 1e9) if settings.mode == "timed" else 0
     clock_offset = None
-    if stamps[-1] + shift_ns < now_ns - _LONG_AGO_NS or stamps[0] > now_ns + _FAR_AHEAD_NS:
+    is_ours = now_ns - _LONG_AGO_NS <= stamps[-1] + shift_ns and stamps[0] <= now_ns + _FAR_AHEAD_NS
+    if stamps[0] == 0 or not is_ours:
         clock_offset = (stamps[0] - now_ns) / 1e9 if stamps[0] else None
         shift_ns += now_ns - stamps[0]
     first = bisect_right(stamps, now_ns - shift_ns)

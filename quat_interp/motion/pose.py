@@ -1,5 +1,6 @@
 """The two channels of a pose, and the samples they give."""
 
+from math import isfinite
 from struct import Struct
 from typing import NamedTuple
 
@@ -64,13 +65,14 @@ class Pose:
         self,
         values: tuple[Point, Vector | None],
         velocities: tuple[Vector | None, Vector | None] = (None, None),
+        positions_apart: int = 1,
     ) -> list[Move]:
         """A target's orientation and position, each in its channel's space."""
         turning, moving = self.orientation, self.position
         assert turning is not None
         moves = [Move(turning, *turning.space.enter(values[0], velocities[0]))]
         if moving is not None and values[1] is not None:
-            moves.append(Move(moving, values[1], velocities[1]))
+            moves.append(Move(moving, values[1], velocities[1], positions_apart))
         return moves
 
     def sample(self, now_ns: int, settings: Settings) -> Sample:
@@ -82,6 +84,8 @@ class Pose:
             angular_velocity = output.velocity
         else:
             q, angular_velocity = turning.space.leave(output.point, output.velocity)
+        if not isfinite(sum(q) if moving is None else sum(q) + sum(moving.output.point)):
+            raise FloatingPointError("the output is not finite, which is a bug: please report it")
         if settings.precision == "float32":
             q = _FLOAT32.unpack(_FLOAT32.pack(*q))
         if self.last is not None:

@@ -1,5 +1,7 @@
 """The smooth curve between two timed states, which `predict` and `timed` are built from."""
 
+from math import hypot
+
 from .spaces import Space
 from .vectors import State, scale
 
@@ -8,10 +10,9 @@ class Quintic:
     """Matches point, velocity and acceleration at both ends, so that pieces join smoothly."""
 
     def __init__(self, space: Space, start_ns: int, start: State, end_ns: int, end: State) -> None:
-        self.end_ns = end_ns
+        self.start_ns, self.end_ns = start_ns, end_ns
         self.end = end
         self._space = space
-        self._start_ns = start_ns
         self._start = start
         span = (end_ns - start_ns) * 1e-9
         step = space.step(start[0], end[0])
@@ -30,10 +31,18 @@ class Quintic:
                 (6.0 * x - 3.0 * v + 0.5 * a) / span**2,
             )
 
+    def peak_jerk(self) -> float:
+        """The larger of the jerks at its two ends, which is where a quintic's is greatest."""
+        t = (self.end_ns - self.start_ns) * 1e-9
+        _, _, x3, x4, x5, _, _, y3, y4, y5, _, _, z3, z4, z5 = self._terms
+        p4, p5 = 4.0 * t, 10.0 * t * t
+        last = hypot(x3 + p4 * x4 + p5 * x5, y3 + p4 * y4 + p5 * y5, z3 + p4 * z4 + p5 * z5)
+        return 6.0 * max(hypot(x3, y3, z3), last)
+
     def state(self, now_ns: int) -> State:
         space = self._space
         base, velocity, acceleration = self._start
-        t = (now_ns - self._start_ns) * 1e-9
+        t = (now_ns - self.start_ns) * 1e-9
         if t <= 0.0:  # A long tick looks back to before a piece was made.
             return space.move(base, scale(velocity, t)), velocity, acceleration
         xv, xa, x3, x4, x5, yv, ya, y3, y4, y5, zv, za, z3, z4, z5 = self._terms

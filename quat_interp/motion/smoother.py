@@ -16,7 +16,7 @@ from .paths import follow_path
 from .pose import Pose, Sample
 from .renormalizer import Renormalizer
 from .segment import Segment
-from .settings import Settings
+from .settings import SettingError, Settings
 from .spaces import Rotations
 from .stream import Stream
 from .ticks import Ticks, nanoseconds
@@ -61,9 +61,15 @@ class Smoother:
     _outliers: OutlierGate | None
     _newest: gate.CheckedPose | None
     _segment: Slerp | None
+    _since_position: int
 
     def __init__(self, settings: Settings | None = None, /, **given: Any) -> None:
         self.settings = settings = (settings or Settings()).changed(**given)
+        if given.get("start_frame") and settings.start_frame and not settings.start_orientation:
+            raise SettingError(
+                "start_frame needs tf, which only the node has: give start_orientation and"
+                " start_position, or leave it out and call start_at"
+            )
         self._refused: Counter[str] = Counter()
         self._renormalizer = Renormalizer()
         self._ticks = Ticks(settings.rate)
@@ -121,7 +127,9 @@ class Smoother:
         stream.record(now_ns, stamp_ns, settings)
         self._pose.open(*pose, settings)
         self._newest, self._segment = pose, None
-        self._mode.receive(self._pose.moves(pose, velocities), arrival)
+        apart = stream.count_within(self._since_position + 1, settings.timeout)
+        self._since_position = self._since_position + 1 if position is None else 0
+        self._mode.receive(self._pose.moves(pose, velocities, apart), arrival)
 
     def set_path(
         self,
@@ -226,6 +234,7 @@ class Smoother:
     def _forget_stream(self, arrival_ns: int | None) -> None:
         self._stream = Stream(arrival_ns)
         self._mode = MODES[self.settings.mode]()
+        self._since_position = 0  # Targets with no position since the last that had one.
         self._outliers = self._newest = self._segment = None
 
     def _take_late(self, moves: list[Move], stamp_ns: int, arrival: Arrival) -> None:

@@ -5,19 +5,20 @@ from itertools import compress, count
 from math import hypot
 from operator import eq
 
+from .limits import Limits
 from .quintic import Quintic
 from .reference import Reference, Stop
 from .spaces import Space
 from .tangents import Chord, Rates, rates_between, tame
-from .vectors import ZERO, Point, State, scale
+from .vectors import ZERO, Point, State, Vector, add_scaled, scale
 
 _PAST_KEPT = 3  # Waypoints behind the piece in play that still shape the curve.
+_TREND_NS = 60_000_000  # The trend around a piece is taken over this much more on each side.
+_TOLERATED_JERK = 1.2  # Times the limit. A short peak of this size is followed closely enough.
 
 
 class Waypoints(Reference):
     """Starts in the state `start` at `start_ns`. Each piece is worked out as play reaches it."""
-
-    is_one_way = True
 
     def __init__(self, space: Space, start_ns: int, start: State) -> None:
         self.end_ns = start_ns
@@ -28,6 +29,8 @@ class Waypoints(Reference):
         self._chords: list[Chord | None] = [None]  # Each ends at its waypoint; None until needed.
         self._start_rates: Rates = start[1], start[2]
         self._piece: Quintic | None = None
+        self._judged: Quintic | None = None
+        self._trust, self._trend = 1.0, ZERO
         self._pauses: list[tuple[int, Stop]] = []  # Until when, and from when and where.
         self._end = Stop(start_ns, start[0])
 
@@ -59,7 +62,7 @@ class Waypoints(Reference):
             pauses.append((until_ns, stop))
 
     def insert(self, time_ns: int, point: Point) -> None:
-        """Add a waypoint before the last and beyond the piece in play, or replace one."""
+        """Add or replace a waypoint beyond the piece in play, and no later than the last."""
         later_times, later_points = self.between(time_ns, self.end_ns + 1)
         kept = bisect_left(self._times, time_ns)
         del self._times[kept:], self._points[kept:], self._chords[kept:]
@@ -79,6 +82,29 @@ class Waypoints(Reference):
             piece = self._piece = self._fit(now_ns)
         return piece.state(now_ns)
 
+    def guide(self, now_ns: int, limits: Limits) -> tuple[State, bool]:
+        """Noise, or uneven stamps, can give the curve rates that no limited output could have.
+
+        Steering by those would carry the output far from the waypoints. So the further a piece is
+        beyond the limits, the more its rates give way to the trend of the waypoints around it.
+        """
+        point, velocity, acceleration = state = self.state(now_ns)
+        if (piece := self._piece) is not self._judged and piece is not None:
+            self._judged = piece
+            # From rest to rest, a quintic's peak acceleration is its peak jerk times T / 10.4.
+            span = (piece.end_ns - piece.start_ns) * 1e-9
+            bearable = min(limits.jerk, 10.4 * limits.acceleration / span)
+            self._trust = (_TOLERATED_JERK * bearable / (piece.peak_jerk() + 1e-30)) ** 2
+            if self._trust < 1.0:
+                self._trend = self._trend_around(piece)
+        trust = self._trust
+        if trust >= 1.0:
+            return state, True
+        if piece is not None and piece.end[1] == ZERO:
+            return (piece.end[0], ZERO, ZERO), False  # A corner: there is no time to lose.
+        velocity = add_scaled(scale(self._trend, 1.0 - trust), velocity, trust)
+        return (point, velocity, scale(acceleration, trust)), False
+
     def next_stop(self, now_ns: int) -> Stop | None:
         pauses = self._pauses
         while pauses and pauses[0][0] <= now_ns:
@@ -90,9 +116,9 @@ class Waypoints(Reference):
     def _fit(self, now_ns: int) -> Quintic:
         times, points = self._times, self._points
         end = min(max(bisect_right(times, now_ns), 1), len(times) - 1)
-        if (gone := end - _PAST_KEPT) > 0:
+        if (gone := min(end - _PAST_KEPT, bisect_left(times, times[end - 1] - _TREND_NS))) > 0:
             del times[:gone], points[:gone], self._chords[:gone]
-            end = _PAST_KEPT
+            end -= gone
         if self._piece is not None and self._piece.end_ns == times[end - 1]:
             rates = self._piece.end[1:]
         else:
@@ -100,6 +126,13 @@ class Waypoints(Reference):
         start = (points[end - 1], *tame(*rates, self._chord(end), 1.0))
         finish = (points[end], *self._rates(end))
         return Quintic(self._space, times[end - 1], start, times[end], finish)
+
+    def _trend_around(self, piece: Quintic) -> Vector:
+        times = self._times
+        first = bisect_left(times, piece.start_ns - _TREND_NS)
+        last = bisect_right(times, piece.end_ns + _TREND_NS) - 1
+        step = self._space.step(self._points[first], self._points[last])
+        return scale(step, 1e9 / (times[last] - times[first]))
 
     def _rates(self, index: int) -> Rates:
         to_come = len(self._times) - 1 - index

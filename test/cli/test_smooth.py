@@ -38,9 +38,9 @@ def test_output_is_the_engines_from_the_first_stamp_until_settled(mode):
     smoother, row, samples = Smoother(mode=mode, rate=250), 0, []
     for now in output.stamps_ns.tolist():
         while row < len(source) and source.stamps_ns[row] <= now:
-            smoother.set_target(
-                int(source.stamps_ns[row]), source.orientations[row], source.positions[row]
-            )
+            stamp = int(source.stamps_ns[row])
+            pose = source.orientations[row], source.positions[row]
+            smoother.set_target(stamp, *pose, stamp_ns=stamp)
             row += 1
         samples.append(smoother.step(now))
     assert output.positions.tolist() == [list(sample.position) for sample in samples]

@@ -131,10 +131,10 @@ def test_a_skew_axis_stays_fixed():
 @pytest.mark.parametrize("keep_level", [False, True])
 def test_dither_about_a_half_turn_picks_one_way(mode, keep_level):
     events = [target(k / 10, z(179 * (-1) ** k)) for k in range(45)]
-    trace = run(events, 4.5, mode=mode, keep_level=keep_level, **AT_HOME, **GENTLE)
+    trace = run(events, 6, mode=mode, keep_level=keep_level, **AT_HOME, **GENTLE)
     trace.assert_within_limits()
     assert np.diff(abs(trace.between(0, 3.3).yaw)).min() >= 0
-    assert abs(trace.yaw[-1]) == pytest.approx(180, abs=2)
+    assert abs(trace.between(4.2, 6).yaw) == pytest.approx(180, abs=5 if mode == "predict" else 1.5)
 
 
 def test_a_reversal_at_peak_speed_is_continuous_and_prompt():

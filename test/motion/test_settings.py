@@ -85,6 +85,16 @@ def test_a_bad_params_file_is_named_with_the_cause(tmp_path, text, cause):
         params(tmp_path, text)
 
 
+def test_a_preset_is_found_by_name_from_anywhere(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert read_params_file("gimbal")["keep_level"] is True
+
+
+def test_a_start_frame_is_not_silently_ignored_without_tf():
+    with pytest.raises(SettingError, match="start_frame needs tf"):
+        Smoother(start_frame="tool0")
+
+
 def test_every_preset_loads_and_differs_from_the_rest():
     loaded = [repr(vars(Settings(**read_params_file(preset)))) for preset in PRESETS]
     assert len(set(loaded)) == len(PRESETS) >= 5

@@ -140,7 +140,7 @@ def test_noisy_overlapping_chunks_keep_moving_onwards(limits, period, lead):
     random = np.random.default_rng(3)
     events = []
     for start in np.arange(0, 4, period):
-        stamps = start + lead + np.arange(8) / 10
+        stamps = start + lead + np.arange(8) / 10 + 1e-9
         yaws = 40 * stamps + random.uniform(-3, 3)
         events.append(path(start + random.uniform(0.05, 0.15), stamps, [z(yaw) for yaw in yaws]))
     trace = run(events, 5.5, mode="timed", limits=limits)
@@ -154,7 +154,7 @@ def test_noisy_overlapping_chunks_keep_moving_onwards(limits, period, lead):
 def test_chunks_that_start_ahead_of_the_robot_are_caught_up_with_and_no_trip_back(latency, speed):
     events = []
     for count in range(round(2.5 / latency)):
-        stamps = count * latency + np.arange(12) / 10
+        stamps = count * latency + np.arange(12) / 10 + 1e-9
         positions = [(0, speed * stamp, 0) for stamp in stamps]
         events.append(path((count + 1) * latency, stamps, [IDENTITY] * 12, positions))
     trace = run(events, 2.5, hz=500, start_orientation=IDENTITY, start_position=ORIGIN)
@@ -207,9 +207,9 @@ def test_a_bad_path_is_refused_whole_and_the_motion_goes_on(stamps, quats, cause
     assert trace.smoother.status().refused == {cause: 1}
 
 
-@pytest.mark.parametrize("origin", [0, 40, 1.7e9])
-def test_a_path_on_another_clock_begins_on_arrival(origin):
-    events = [path(100, origin + np.arange(3), [z(0), z(10), z(30)])]
-    trace = run(events, ticks=100 + np.arange(2100) / 1000)
+@pytest.mark.parametrize(("now", "origin"), [(1.5, 0), (100, 0), (100, 40), (100, 1.7e9)])
+def test_a_path_from_zero_or_on_another_clock_begins_on_arrival(now, origin):
+    events = [path(now, origin + np.arange(3), [z(0), z(10), z(30)])]
+    trace = run(events, ticks=now + np.arange(2100) / 1000)
     assert trace.yaw[[1000, 2000]] == pytest.approx([10, 30], abs=0.01)
-    assert trace.smoother.status().clock_offset == (origin - 100 if origin else None)
+    assert trace.smoother.status().clock_offset == (origin - now if origin else None)

@@ -14,6 +14,7 @@ class Move(NamedTuple):
     channel: Channel
     point: Point
     velocity: Vector | None = None
+    targets_apart: int = 1  # More where only some of a stream's targets have a position.
 
 
 class Arrival(NamedTuple):

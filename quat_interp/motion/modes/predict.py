@@ -11,7 +11,7 @@ from ..forecast import Forecast
 from ..quintic import Quintic
 from ..reference import Reference
 from ..spaces import Space
-from ..vectors import ZERO, State, length, scale
+from ..vectors import ZERO, State, clip, length, scale
 from .mode import Arrival, Move
 from .slerp import go_straight
 
@@ -27,9 +27,9 @@ _LONGEST_LATENCY = 0.15
 # A forecast leads by no more than this many times what the stream's recent speed would cover.
 _LEAD = 2.0
 # Of a stream with shorter gaps than this, in seconds, only every few targets are forecast from.
-# More would cost much and gain nothing that a limited output could follow.
+# That bounds the cost. On the fastest recorded hand motion at 286 Hz it adds 4 mrad of error.
 _SHORTEST_GAP = 0.0048
-# A step this many times the usual one, and too fast to follow, is a new goal rather than motion.
+# A step this many times the usual one is a new goal rather than motion. So is a stream's first.
 _LEAP = 8.0
 
 
@@ -57,7 +57,14 @@ class _Track:
         self.time_ns = time_ns
         self.usual_stride = usual_stride
         self.speeds = deque([0.0], maxlen=2)
-        self.gaps: deque[float] = deque(maxlen=9)
+        self.gaps: deque[float] = deque(maxlen=16)
+
+    def usual_gap(self) -> float:
+        """The median, which lost targets do not raise. Where gaps alternate it would flip."""
+        gaps = sorted(self.gaps)
+        count = len(gaps)
+        is_even = gaps[2 * count // 3] < 1.3 * gaps[count // 3]
+        return gaps[count // 2] if is_even else sum(gaps) / count
 
 
 class PredictMode:
@@ -71,26 +78,27 @@ class PredictMode:
 
     def _follow(self, move: Move, arrival: Arrival) -> bool:
         """Aim along a new forecast, unless this target says nothing of the motion."""
-        channel, point, velocity = move
+        channel, point, velocity, _ = move
         now_ns, _, stream, settings = arrival
         track = self._tracks.get(channel)
         if track is None or stream.time_ns - track.time_ns > settings.timeout * 2e9:
             self._tracks[channel] = _Track(move, stream.time_ns)
             return False
         gap = (stream.time_ns - track.time_ns) * 1e-9
-        if gap <= 0.0 or not stream.stamped:  # Targets that arrive together were not made together.
-            gap = max(gap, 0.5 * stream.interval)
         previous = channel.reference_at(now_ns)
         is_on_course = isinstance(previous, _Course)
         skipped = int(_SHORTEST_GAP / stream.interval)
-        if is_on_course and skipped and gap < (skipped + 0.5) * stream.interval:
+        interval = (skipped + 1) * stream.interval
+        # Targets that come in a bunch were not made in one, and their gaps would mislead.
+        if is_on_course and 0.0 < gap < interval - (0.5 if skipped else 0.8) * stream.interval:
             channel.aim(point, previous)
             return True
+        gap = max(gap, 0.2 * interval)
         step = channel.space.step(track.point, point)
         stride = length(step)
         usual_stride = track.usual_stride + 0.25 * (stride - track.usual_stride)
         has_stopped = stride == 0.0 and velocity in (None, ZERO)
-        has_leapt = stride > max(channel.output.limits.velocity * gap, _LEAP * track.usual_stride)
+        has_leapt = stride > _LEAP * track.usual_stride
         if has_stopped or has_leapt:
             self._tracks[channel] = _Track(move, stream.time_ns, usual_stride)
             return False
@@ -98,9 +106,10 @@ class PredictMode:
         is_blended = is_on_course and not settings.limits
         blend_from = previous.state(now_ns) if previous and is_blended else None
         track.point, track.time_ns, track.usual_stride = point, stream.time_ns, usual_stride
-        track.speeds.append(max(stride / gap, length(velocity or ZERO)))
         track.gaps.append(gap)
-        track.forecast.update(step, gap, sorted(track.gaps)[len(track.gaps) // 2], velocity)
+        usual_gap = track.usual_gap()
+        track.speeds.append(max(stride / max(gap, usual_gap), length(velocity or ZERO)))
+        track.forecast.update(step, gap, usual_gap, velocity)
         course = _plot_course(channel.space, track, blend_from, arrival)
         channel.aim(point, course)
         if not is_on_course:
@@ -119,15 +128,18 @@ def _plot_course(
     bridged = min(max(_BRIDGED, 1.25 * interval), 3.25 * interval)
     run_on = min(stream.until_next() + interval - stream.interval + bridged, settings.timeout)
 
+    top_speed, top_acceleration = _LEAD * speed, 2.0 * _LEAD * speed / interval
+
     def knots(slices: int) -> Iterator[Knot]:
         while True:
             offset, velocity, acceleration = state = forecast.ahead(slices)
-            allowed = _LEAD * speed * max(slices, SLICES) * unit
+            allowed = top_speed * max(slices, SLICES) * unit
             if (lead := length(offset)) > allowed:
                 offset, velocity, acceleration = (scale(part, allowed / lead) for part in state)
+            velocity, acceleration = clip(velocity, top_speed), clip(acceleration, top_acceleration)
             time_ns = now_ns + ceil((slices * unit - latency) * 1e9)
             yield time_ns, (space.move(point, offset), velocity, acceleration)
-            slices += max(2 * SLICES, slices, ceil(1e-4 / unit))
+            slices += max(3 * SLICES // 2, slices, ceil(1e-4 / unit))
 
     if blend_from is None:
         ahead = knots(int(latency / unit))

@@ -19,7 +19,7 @@ def join(
     """
     now_ns, tick_ns, _, settings = arrival
     output = channel.output
-    start_ns = now_ns if output.at_rest else tick_ns
+    start_ns = channel.start_of_move(now_ns, tick_ns)
     playing = channel.reference
     kept = playing.between(now_ns, times[0]) if isinstance(playing, Waypoints) else ([], [])
     if kept[0]:

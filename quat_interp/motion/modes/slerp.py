@@ -27,7 +27,8 @@ class _Leg:
     """One channel's way from its present reference to its new goal."""
 
     def __init__(self, move: Move, now_ns: int, settings: Settings) -> None:
-        self.channel, self.goal, _ = move
+        self.channel, self.goal = move.channel, move.point
+        self.targets_apart = move.targets_apart
         self.start: Point = self.channel.output.point
         reference = self.channel.reference
         if isinstance(reference, Segment) and now_ns >= reference.end_ns:
@@ -58,7 +59,7 @@ def _is_under_way(move: Move) -> bool:
 
 
 def replan(moves: list[Move], arrival: Arrival, duration: float, easing: str) -> None:
-    now_ns, _, stream, settings = arrival
+    now_ns, tick_ns, stream, settings = arrival
     legs = [_Leg(move, now_ns, settings) for move in moves]
     for leg in legs:
         # So short that its limits, as fractions of it, would overflow.
@@ -68,16 +69,22 @@ def replan(moves: list[Move], arrival: Arrival, duration: float, easing: str) ->
     if not legs:
         return
     wanted = duration or stream.until_next()
+    if stream.gaps >= 3 and duration > 1.5 * stream.interval:
+        easing = "linear"  # Each segment would be cut short before it had got going.
     if not settings.limits:
         eased = Eased(easing, duration or max(wanted, _bare_duration(legs, arrival, easing)))
         timings: list[Timing] = [eased] * len(legs)
     elif _can_go_fastest(legs, wanted):
         timings = _fastest_together(legs)
+        now_ns = max(leg.channel.start_of_move(now_ns, tick_ns) for leg in legs)
     elif duration or (wanted and easing != "linear"):
         timings = [Eased(easing, wanted)] * len(legs)
     else:
         for leg in legs:
-            leg.channel.aim(leg.goal, pace=_pace(leg, wanted, arrival))
+            leg.channel.aim(
+                leg.goal,
+                pace=_pace(leg, wanted + stream.interval * (leg.targets_apart - 1), arrival),
+            )
         return
     for leg, timing in zip(legs, timings, strict=True):
         leg.travel(timing, now_ns, settings)
