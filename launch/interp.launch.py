@@ -18,7 +18,7 @@ from launch_ros.utilities import make_namespace_absolute, prefix_namespace
 from rclpy.exceptions import NameValidationException
 from rclpy.validate_topic_name import validate_topic_name
 
-from quat_interp.motion.params_file import USE_SIM_TIME, read_params_file
+from quat_interp.motion.params_file import USE_SIM_TIME, presets, read_params_file
 from quat_interp.motion.settings import SETTINGS, Setting, SettingError
 from quat_interp.motion.values import Reader, flag, one_of
 from quat_interp.ros.demo_motion import DEMO_RATE
@@ -28,7 +28,7 @@ Values = dict[str, Any]
 
 PACKAGE = "quat_interp"
 CONFIG = Path(get_package_share_directory(PACKAGE), "config")
-PRESETS = {path.stem: path for path in sorted(CONFIG.glob("*.yaml"))}
+PRESETS = presets()
 
 TOPICS = (*INPUTS, *OUTPUTS, "/tf", "/tf_static", "/diagnostics")
 
@@ -160,9 +160,7 @@ def read_settings(params_file: str | None, namespace: str) -> Values:
     if params_file is None:
         return {}
     path = Path(params_file).expanduser()
-    if not path.is_file():
-        path = PRESETS.get(params_file.removesuffix(".yaml"), path)
-    if not path.is_file():
+    if not path.is_file() and params_file.removesuffix(".yaml") not in PRESETS:
         raise SettingError(
             f"params_file {params_file!r} is neither a file nor a preset ({', '.join(PRESETS)})"
         )

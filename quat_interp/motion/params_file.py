@@ -12,10 +12,19 @@ NODE_NAME = "quat_interp"
 USE_SIM_TIME = Setting("use_sim_time", False, flag, "", "Follow /clock", engine=False)
 
 
+def presets() -> dict[str, Path]:
+    """The preset files by name, from the checkout or from where pip or colcon put them."""
+    package = Path(__file__).resolve().parents[1]
+    installed = (prefix / "share" / NODE_NAME / "config" for prefix in package.parents)
+    source = [package.parent / "config"] * (package.parent / "package.xml").is_file()
+    folder = next(filter(Path.is_dir, [*source, *installed]), package)
+    return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
+
+
 def read_params_file(
     path: str | PathLike[str], *, namespace: str | None = None, with_sim_time: bool = False
 ) -> dict[str, Any]:
-    """Return the parsed settings that a ROS 2 params file gives this node.
+    """Return the parsed settings that a ROS 2 params file, or a preset by name, gives this node.
 
     Sections keyed by a wildcard or by the node's name apply in their order. Given the node's
     `namespace`, those that name another are skipped. `with_sim_time` keeps `use_sim_time`.
@@ -23,6 +32,8 @@ def read_params_file(
     """
     import yaml  # Only params files need it, and it is slow to import.
 
+    if not Path(path).is_file():
+        path = presets().get(str(path).removesuffix(".yaml"), path)
     try:
         # BaseLoader keeps scalars as text, so 1e-6 and `on` mean here what they mean elsewhere.
         document = yaml.load(Path(path).read_bytes(), yaml.BaseLoader)

@@ -26,8 +26,7 @@ def test_the_settings_page_is_the_settings_table():
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/smoother.md"])
-def test_python_snippets_run(page, monkeypatch):
-    monkeypatch.chdir(ROOT)
+def test_python_snippets_run(page):
     snippets = re.findall(r"```python\n(.*?)```", text(page), re.DOTALL)
     assert snippets
     exec("\n".join(snippets), {})
