@@ -1,4 +1,4 @@
-"""Runs every benchmark, each in a process of its own, and prints the tables of docs/benchmarks.md."""
+"""Runs each benchmark in a process of its own, and prints the tables of docs/benchmarks.md."""
 
 import argparse
 import subprocess

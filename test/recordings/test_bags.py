@@ -8,6 +8,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from quat_interp.recordings import RecordingError, read_recording, read_stamps, write_recording
+from quat_interp.recordings.resampling import Resampler
 from quat_interp.recordings.writing import MESSAGES
 from support import bags
 from support.trajectories import EPOCH_NS, about_z, angles_between, turning, wandering, yaw_of
@@ -50,6 +51,10 @@ def test_evo_reads_our_bags(tmp_path, name, format, message, topic):
         pytest.importorskip("tf2_py", reason="evo looks transforms up with tf2_py")
     with bags.rosbag2.Reader(tmp_path / name) as bag:
         theirs = evo.read_bag_trajectory(bag, topic)
+    if message == "tf":  # evo looks transforms up at a rate of its own.
+        offsets_ns = np.round(theirs.timestamps - theirs.timestamps[0], 4) * 1e9
+        original = Resampler(original).at(original.stamps_ns[0] + offsets_ns.round().astype(int))
+        assert len(original) > 3
     assert_allclose(theirs.timestamps, original.stamps_ns / 1e9, rtol=1e-15)
     assert_allclose(theirs.positions_xyz, original.positions, atol=1e-6)
     xyzw = np.roll(theirs.orientations_quat_wxyz, -1, axis=1)
