@@ -60,9 +60,7 @@ def compiler_for(rows: int) -> Any:
     if not isinstance(compiler, ImportError):
         return compiler
     if name == "numba":
-        raise ImportError(
-            f"the numba back end cannot start ({compiler}): pip install 'quat_interp[fast]'"
-        )
+        raise ImportError(f"the numba back end cannot start ({compiler}): pip install numba")
     return None
 
 
