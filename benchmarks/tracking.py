@@ -44,9 +44,9 @@ UNSEEN = [
     Case("tum_fr2_desk", 30, ARM, 50),
     Case("broad_slow_rotation", 10, SLOW, 30, 9.5),
     Case("broad_slow_rotation", 30, SLOW, 30, 9.5),
-    Case("reaches", 10, SLOW),
-    Case("reaches", 30, SLOW),
 ]
+MADE_UP = [Case("reaches", 10, SLOW), Case("reaches", 30, SLOW)]
+GROUPS = {"tuned on": TUNED, "not tuned on": UNSEEN, "made up": MADE_UP}
 
 
 class Faults(NamedTuple):
@@ -156,36 +156,25 @@ def main(argv=None):
     parser.add_argument("--data", type=Path, default=DATA, help="folder with the recordings")
     args = parser.parse_args(argv)
     methods = ["predict", "slerp", "timed", *PEERS]
-    for title, cases in (("tuned on", TUNED), ("not tuned on", UNSEEN)):
-        cases = [c for c in cases if c.name == "reaches" or (args.data / f"{c.name}.txt").exists()]
-        if not cases:
-            print(f"\nTracking, motion {title}: not run, since {args.data} has no recordings.")
+    cases_rows, condition_rows = [], []
+    for group, cases in GROUPS.items():
+        if group != "made up" and not all((args.data / f"{c.name}.txt").exists() for c in cases):
+            print(f"\nTracking, motion {group}: not run, since {args.data} lacks its recordings.")
             continue
         cases = [case._replace(length=5.0) if args.quick else case for case in cases]
-        runs = {
-            condition: [measure(case, faults, args.data, methods) for case in cases]
-            for condition, faults in CONDITIONS.items()
-        }
-        table(
-            f"Tracking, motion {title}: error ratio / lag in ms / RMS acceleration in rad/s²",
-            ["Recording", "Hz", *methods],
-            (
-                [case.name, case.hz, *("{:.2f} / {} / {:.0f}".format(*run[m]) for m in methods)]
-                for case, run in zip(cases, runs["clean"], strict=True)
-            ),
-        )
-        table(
-            f"Tracking, motion {title}: geometric mean (worst case) of the error ratio",
-            ["Input", *methods],
-            (
-                [condition]
-                + [
-                    f"{geometric_mean(ratios):.2f} ({max(ratios):.2f})"
-                    for ratios in ([run[m][0] for run in results] for m in methods)
-                ]
-                for condition, results in runs.items()
-            ),
-        )
+        for condition, faults in CONDITIONS.items():
+            runs = [measure(case, faults, args.data, methods) for case in cases]
+            ratios = ([run[method][0] for run in runs] for method in methods)
+            summary = (f"{geometric_mean(r):.2f} ({max(r):.2f})" for r in ratios)
+            condition_rows.append([group, condition, *summary])
+            for case, run in zip(cases, runs, strict=True):
+                if condition == "clean":
+                    cells = ("{:.2f} / {} / {:.0f}".format(*run[method]) for method in methods)
+                    cases_rows.append([case.name, case.start, case.hz, *cells])
+    title = "Tracking error over plain SLERP's: geometric mean (worst case)"
+    table(title, ["Motion", "Input", *methods], condition_rows)
+    title = "Tracking, clean input: error ratio / lag in ms / RMS acceleration in rad/s²"
+    table(title, ["Recording", "From, s", "Hz", *methods], cases_rows)
 
 
 if __name__ == "__main__":

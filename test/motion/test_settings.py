@@ -85,6 +85,13 @@ def test_a_bad_params_file_is_named_with_the_cause(tmp_path, text, cause):
         params(tmp_path, text)
 
 
+def test_a_params_file_from_each_release_still_opens_whole():
+    stored = Path(__file__).with_name("params-0.1.0.yaml")
+    settings = Settings(**read_params_file(stored))
+    assert len(settings.given) == 37
+    assert (settings.rate, settings.mode, settings.body_frames) == (500, "timed", ("marker_*",))
+
+
 def test_a_preset_is_found_by_name_from_anywhere(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert read_params_file("gimbal")["keep_level"] is True
