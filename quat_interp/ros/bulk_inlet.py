@@ -13,6 +13,7 @@ from rclpy.impl.implementation_singleton import rclpy_implementation
 
 from .inlet import Inlet
 from .merging import Delivery
+from .waiter import Waiter
 
 _MAX_BYTES = 4_000_000  # Holds the longest path allowed. Of a longer message, the rest is dropped.
 _WAKE_SECONDS = 0.1
@@ -65,8 +66,9 @@ class BulkInlet(Inlet):
         super().close()
 
     def _receive(self) -> None:
+        waiter = Waiter(self._node)
         while self._open:
-            self.wait(_WAKE_SECONDS)
+            waiter.wait([self], _WAKE_SECONDS)
             self._arrived.extend(super().take())
 
     def _take_one(self, handle: Any) -> Delivery | None:

@@ -8,7 +8,6 @@ import time
 from typing import Any
 
 from rclpy.callback_groups import ReentrantCallbackGroup
-from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.node import Node
 from rclpy.qos import (
     DurabilityPolicy,
@@ -49,35 +48,23 @@ class Inlet:
         self._durability = DurabilityPolicy[durability.upper()]
         self._may_add_best_effort = reliability == "auto"
         self._subscriptions: list[Subscription] = []
-        self._handles: list[Any] = []
+        self.handles: list[Any] = []
         self._merger = Merger(memory=4 * depth + 1000)
         self._type_name = f"{message_type.__module__.split('.')[0]}/msg/{message_type.__name__}"
         self._trusted_until = 0.0
         self.publishers = 0  # As of the last survey.
-        self._wait_set: Any = None
         self.mismatch: str | None = None
         self._subscribe("reliable" if reliability == "auto" else reliability)
         self.topic: str = self._subscriptions[0].topic_name
 
     def take(self) -> list[Delivery]:
         """What has arrived since the last call, oldest first."""
-        handles = self._handles
+        handles = self.handles
         deliveries = self._drain(handles[0])
         if len(handles) == 1:
             return deliveries
         lossy = self._drain(handles[1])
         return self._merger.merge(deliveries, lossy) if deliveries or lossy else []
-
-    def wait(self, seconds: float) -> None:
-        """Block, without the GIL, until there is something to take or the time is up."""
-        if self._wait_set is None:
-            self._wait_set = rclpy_implementation.WaitSet(
-                2, 0, 0, 0, 0, 0, self._node.context.handle
-            )
-        self._wait_set.clear_entities()
-        for handle in self._handles:
-            self._wait_set.add_subscription(handle)
-        self._wait_set.wait(int(seconds * 1e9))
 
     def survey(self) -> None:
         """Look for publishers that are not heard; subscribe anew for them, or set `mismatch`.
@@ -92,7 +79,7 @@ class Inlet:
         for publisher in self._node.get_publishers_info_by_topic(self.topic):
             offered = publisher.qos_profile
             lossy = offered.reliability == ReliabilityPolicy.BEST_EFFORT
-            if lossy and self._may_add_best_effort and len(self._handles) == 1:
+            if lossy and self._may_add_best_effort and len(self.handles) == 1:
                 self._subscribe("best_effort")
             verdict, reason = qos_check_compatible(offered, self._subscriptions[-1].qos_profile)
             if publisher.topic_type != self._type_name:
@@ -103,7 +90,6 @@ class Inlet:
         self.mismatch = mismatch
 
     def close(self) -> None:
-        self._wait_set = None
         for subscription in self._subscriptions:
             self._node.destroy_subscription(subscription)
 
@@ -135,4 +121,4 @@ class Inlet:
             raw=True,
         )
         self._subscriptions.append(subscription)
-        self._handles.append(subscription.handle)
+        self.handles.append(subscription.handle)

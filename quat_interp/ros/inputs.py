@@ -51,6 +51,7 @@ class Inputs:
         self.inlets = [*self._decoders, self._tf_inlet]
         self._to_survey = cycle(self.inlets)
         self._connected: list[Inlet] = []
+        self.to_wait_on: list[Inlet] = []
         self._allowance, self._allowed_at = 0.0, 0.0
         self._source: Inlet | None = None
         self._sequence_number = 0
@@ -60,6 +61,7 @@ class Inputs:
         """Note which topics have publishers. Reading the graph is dear, so topics take turns."""
         next(self._to_survey).survey()
         self._connected = [inlet for inlet in self.inlets if inlet.publishers]
+        self.to_wait_on = [inlet for inlet in self._connected if inlet is not self._path_inlet]
 
     def take(self, sweep: bool) -> list[tuple[Inlet, Delivery]]:
         """New messages, from topics with a publisher; a `sweep` looks at the others too."""

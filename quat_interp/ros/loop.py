@@ -53,23 +53,25 @@ class Loop:
 
     def run(self, stop: Stop) -> None:
         """Tick until asked to stop. An error in here must end the process."""
-        timeline, pacer, lock = self.timeline, self.pacer, self.lock
+        timeline, pacer, lock, inputs = self.timeline, self.pacer, self.lock, self.inputs
+        ticked = True
         while not stop.asked:
-            timeline.wait_until(pacer.deadline_ns)
+            # Waking for a message keeps its cost out of the tick; once a tick bounds a flood's.
+            timeline.wait_until(pacer.deadline_ns, inputs.to_wait_on if ticked else ())
             with lock:
-                if sweep := (seconds := time.monotonic()) >= self._next_sweep:
+                # Without a time, targets wait in their queues.
+                has_time = not timeline.simulated or timeline.now() > 0
+                if has_time:
+                    self._read_inputs(sweep=False)
+                    if ticked := pacer.tick(self._read_clock(), timeline.simulated):
+                        self._tick(self.now_ns)
+                if (seconds := time.monotonic()) >= self._next_sweep:
                     self._next_sweep = seconds + _SWEEP_SECONDS
-                    timeline.choose_source()
                     self.outputs.find_readers()
-                    self.inputs.survey()
-                if timeline.simulated and not timeline.now():
-                    continue  # Targets wait in their queues until there is a time.
-                try:
-                    self._read_inputs(sweep)
-                except Exception:  # Whatever a message holds, the motion goes on.
-                    self.journal.refuse("error", "a message", traceback.format_exc())
-                if pacer.tick(self._read_clock(), timeline.simulated):
-                    self._tick(self.now_ns)
+                    inputs.survey()
+                    if has_time:
+                        self._read_inputs(sweep=True)
+                    timeline.choose_source()
 
     def configure(self, changes: dict[str, Any]) -> None:
         with self.lock:
@@ -103,6 +105,12 @@ class Loop:
         return "Forgot the pose and all targets"
 
     def _read_inputs(self, sweep: bool) -> None:
+        try:
+            self._pass_on_targets(sweep)
+        except Exception:  # Whatever a message holds, the motion goes on.
+            self.journal.refuse("error", "a message", traceback.format_exc())
+
+    def _pass_on_targets(self, sweep: bool) -> None:
         main, fleet, frames = self.main, self.fleet, self.shared.frames
         taken = self.inputs.take(sweep)
         if not (taken or sweep or fleet.queued or frames.listening):

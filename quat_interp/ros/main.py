@@ -6,6 +6,8 @@ import threading
 import time
 import traceback
 from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from .process import Stop, run
@@ -39,6 +41,8 @@ def _serve(node: Any, stop: Stop) -> int:
                 time.sleep(0.01)
 
     sys.setswitchinterval(_GIL_TURN_SECONDS)
+    with suppress(OSError):  # Linux lets a sleep run 50 us over: a quarter of a tick at 5 kHz.
+        Path("/proc/self/timerslack_ns").write_text("1000")
     gc.freeze()  # A full collection would otherwise walk every imported module, mid-motion.
     spinner = threading.Thread(target=spin, name="executor", daemon=True)
     spinner.start()

@@ -2,11 +2,13 @@
 
 import struct
 import time
+from collections.abc import Sequence
 
 from rclpy.node import Node
 from rosgraph_msgs.msg import Clock
 
 from .inlet import Inlet
+from .waiter import Waiter
 
 _STEP_NS = 1_000_000  # The system clock has stepped when it is this far from where it should be.
 _LAST_STAMP_NS = 2**31 * 1_000_000_000
@@ -23,6 +25,7 @@ class Timeline:
 
     def __init__(self, node: Node) -> None:
         self._node = node
+        self._waiter = Waiter(node)
         self._origin_ns = _system_minus_monotonic()
         self._clock_inlet: Inlet | None = None
         self._simulated_ns = 0
@@ -57,10 +60,10 @@ class Timeline:
                 self.shift_ns = shift_ns
         return now_ns
 
-    def wait_until(self, deadline_ns: int) -> None:
-        """Return at the deadline, when simulated time moves, or after a short while."""
+    def wait_until(self, deadline_ns: int, inlets: Sequence[Inlet]) -> None:
+        """Return by the deadline or when simulated time moves; sooner for a message on `inlets`."""
         if self._clock_inlet is not None:
-            self._clock_inlet.wait(_LONGEST_WAIT)
+            self._waiter.wait([self._clock_inlet], _LONGEST_WAIT)
             for data, _ in self._clock_inlet.take():
                 whole, nanoseconds = struct.unpack_from("<iI", data.ljust(12, b"\0"), 4)
                 if 0 <= (time_ns := whole * 1_000_000_000 + nanoseconds) < _LAST_STAMP_NS:
@@ -70,7 +73,10 @@ class Timeline:
         if seconds > _LONGEST_WAIT:
             # Never leave a sliver, whose overshoot would make the tick late.
             seconds = min(seconds / 2, _LONGEST_WAIT)
-        time.sleep(seconds if seconds > _SHORTEST_WAIT else _SHORTEST_WAIT)
+        if inlets and seconds > _SHORTEST_WAIT:
+            self._waiter.wait(inlets, seconds)
+        else:
+            time.sleep(max(seconds, _SHORTEST_WAIT))
 
 
 def _system_minus_monotonic() -> int:
