@@ -14,6 +14,7 @@ from typing import NoReturn
 
 from ..motion.settings import SettingError
 from ..recordings import RecordingError
+from ..rotation import BackendError
 
 # What each command does, and the example that ends its help.
 COMMANDS = {
@@ -57,7 +58,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _run_interruptibly(args)
     except SystemExit as stop:
         return int(stop.code or 0)
-    except (RecordingError, SettingError) as error:
+    except (RecordingError, SettingError, BackendError) as error:
         print(f"quat-interp {name}: {' '.join(str(error).splitlines())}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:

@@ -17,6 +17,7 @@ from ..recordings.recording import BLOCK_ROWS, Floats
 from ..rotation import angle_between
 
 _STATUS_PERIOD = 0.05  # Seconds between looks at what holds the output back.
+_TOO_SLOW = "raise the limits, which make the motion take that long"
 _NO_MORE_TARGETS: tuple[Any, ...] = (math.inf, None, None, None, None)
 
 
@@ -33,14 +34,15 @@ class Replay:
         self.smoother = Smoother(**settings.engine_keywords())
         self.held_back: dict[str, float] = defaultdict(float)
         self.last_stamp_ns = self._grid.first_ns
-        self.expected_rows = self._grid.count_until(self._earliest_end_ns())
+        self._grid.count_until(int(recording.stamps_ns[-1]))
+        self.expected_rows = self._grid.count_until(self._earliest_end_ns(), _TOO_SLOW)
 
     def __iter__(self) -> Iterator[Recording]:
         samples = self._samples()
         while block := list(itertools.islice(samples, BLOCK_ROWS)):
             stamps, orientations, positions, *_ = zip(*block, strict=True)
             self.last_stamp_ns = stamps[-1]
-            self._grid.count_until(self.last_stamp_ns)  # The row limit holds while settling too.
+            self._grid.count_until(self.last_stamp_ns, _TOO_SLOW)  # While settling, too.
             yield Recording(
                 np.array(stamps, np.int64),
                 _as_array(orientations),

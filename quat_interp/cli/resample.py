@@ -4,9 +4,9 @@ import argparse
 import os
 from collections.abc import Iterable, Iterator
 
-from ..recordings import Recording, RecordingError, read_stamps
+from ..recordings import Recording, RecordingError
 from ..recordings.grid import Grid
-from ..recordings.reading import is_bag, split_source
+from ..recordings.reading import is_bag, read_and_count_stamps, split_source
 from ..recordings.recording import BLOCK_ROWS, Stamps
 from ..recordings.resampling import Resampler
 from ..recordings.stamps import TIME_UNITS
@@ -47,11 +47,12 @@ def run(args: argparse.Namespace) -> int:
     resampler = Resampler(recording, args.method, args.max_gap, args.hold_ends)
     first_ns, last_ns = int(recording.stamps_ns[0]), int(recording.stamps_ns[-1])
     blocks: Iterable[Stamps]
+    unusable = 0
     if args.at is None:
         grid = Grid(first_ns, args.rate)
         count, blocks = grid.count_until(last_ns), grid.blocks_until(last_ns)
     else:
-        stamps = _wanted_stamps(args)
+        stamps, unusable = _wanted_stamps(args)
         count = len(stamps)
         blocks = (stamps[start : start + BLOCK_ROWS] for start in range(0, count, BLOCK_ROWS))
 
@@ -65,6 +66,8 @@ def run(args: argparse.Namespace) -> int:
             )
 
     outcome = [f"{files.write_output(args, poses(), count)} by {args.method}"]
+    if unusable:
+        outcome.append(f"stamps of {args.at} that were missing or repeated: {unusable:,}")
     if resampler.outside:
         outcome.append(f"left out outside the recording (see --hold-ends): {resampler.outside:,}")
     if resampler.in_dropouts:
@@ -73,10 +76,10 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _wanted_stamps(args: argparse.Namespace) -> Stamps:
+def _wanted_stamps(args: argparse.Namespace) -> tuple[Stamps, int]:
     source, input_file = split_source(args.at)[0], split_source(args.input)[0]
     # A topic such as /sys or /media may share its name with a folder, so a folder proves nothing.
     on_disk = os.path.isfile(source) or os.path.isfile(source / "metadata.yaml")
     if is_bag(input_file) and not on_disk and not source.suffix:
-        return read_stamps(input_file, topic=args.at)
-    return read_stamps(args.at, time_unit=args.at_time_unit)
+        return read_and_count_stamps(input_file, args.at, None)
+    return read_and_count_stamps(args.at, None, args.at_time_unit)

@@ -10,7 +10,15 @@ import numpy as np
 
 from .bag_messages import ROWS, Track, frames_of, header_stamp_ns
 from .frames import chain_frames
-from .recording import Progress, Recording, RecordingError, Stamps, missing_extra, no_progress
+from .recording import (
+    Progress,
+    Recording,
+    RecordingError,
+    Stamps,
+    check_sqlite_path,
+    missing_extra,
+    no_progress,
+)
 
 try:
     from rosbags.highlevel import AnyReader
@@ -80,6 +88,8 @@ def _read_tf(
 
 @contextmanager
 def _open(path: Path) -> Iterator[AnyReader]:
+    if path.suffix == ".db3" or any(path.glob("*.db3")):
+        check_sqlite_path(path)
     if path.is_dir() and not (path / "metadata.yaml").is_file():
         raise RecordingError(
             "a folder without metadata.yaml is no bag; name its .mcap or .db3 file"

@@ -8,7 +8,7 @@ from typing import Any, Final
 
 import numpy as np
 
-from .recording import Recording, RecordingError, missing_extra
+from .recording import Recording, RecordingError, check_sqlite_path, missing_extra
 
 try:
     from rosbags.rosbag2 import StoragePlugin, Writer
@@ -31,6 +31,8 @@ def write_bag(
     path: Path, blocks: Iterator[Recording], storage: str, kind: str | None, topic: str | None
 ) -> None:
     """Write a bag folder at `path`, or a lone storage file if its name ends in .mcap or .db3."""
+    if storage == "sqlite3":
+        check_sqlite_path(path)
     first = next(blocks)
     kind = kind or ("quaternion" if first.positions is None else "pose")
     message_type, default_topic = _TYPES_AND_TOPICS[kind]

@@ -24,6 +24,10 @@ _UNIT_SPELLINGS = {
     "m": "m meter meters metre metres",
     "cm": "cm",
     "mm": "mm",
+    # Known only so that they are refused rather than taken for metres.
+    "ft": "ft feet",
+    "inch": "inch inches",
+    "km": "km",
     "rad": "rad rads radian radians",
     "deg": "deg degs degree degrees",
 }
@@ -44,8 +48,10 @@ _ROLES = [
         (rf"{_PREFIX}(?:{_TURN})_?([0-4])", "q{}"),
         (rf"{_PREFIX}(?:{_PLACE}){_FRAMES}([xyz])|([xyz])_?(?:{_PLACE})", "{}"),
         (r"([xyzw])", "bare {}"),
+        (r"q?_?([ijk])", "imaginary {}"),
         (rf"{_PREFIX}(roll|pitch|yaw)(?:_angle)?", "{}"),
         (r"(r[123][123])", "{}"),
+        (r"[^_]+_([xyz])", "prefixed {}"),
     )
 ]
 
@@ -65,6 +71,20 @@ def find_roles(names: Sequence[str]) -> dict[str, list[Column]]:
         if role:
             roles.setdefault(role, []).append(Column(index, name, unit))
 
+    imaginary = [roles.pop(f"imaginary {axis}", []) for axis in "ijk"]
+    if all(imaginary) and "qx" not in roles:
+        roles |= zip(
+            QUATERNION, [*imaginary, roles.pop("bare w", []) + roles.get("qw", [])], strict=True
+        )
+        roles = {role: columns for role, columns in roles.items() if columns}
+    # ee_x is the position that goes with ee_qx or ee_yaw; gyro_x is not.
+    turning = roles.get("qx") or roles.get("yaw") or []
+    owners = {_first_word(column.name) for column in turning}
+    for axis in POSITION:
+        candidates = roles.pop(f"prefixed {axis}", [])
+        owned = [column for column in candidates if _first_word(column.name) in owners]
+        if owned and axis not in roles and f"bare {axis}" not in roles:
+            roles[axis] = owned
     # Bare x y z are a quaternion's when a bare w goes with them, else a position.
     prefix = "q" if "bare w" in roles and "qw" not in roles else ""
     for axis in "xyzw":
@@ -106,6 +126,10 @@ def single_columns(roles: dict[str, list[Column]], wanted: Sequence[str]) -> dic
                 f"both {rivals} could be {role}; name the columns with --columns, _ to skip one"
             )
     return {role: roles[role][0] for role in wanted if role in roles}
+
+
+def _first_word(name: str) -> str:
+    return re.split(r"[\W_]+", name.lower())[0]
 
 
 def _role_and_unit(name: str) -> tuple[str, str]:

@@ -1,12 +1,14 @@
 """One line of a table, split into fields by whichever separator its author used."""
 
 import csv
+import re
 
 from .recording import RecordingError
 
 SEPARATORS = (",", ";", "\t", "|", None)  # None is any run of white space.
 
 _NO_VALUE = ("", "na", "n/a", "#n/a", "null", "none")
+SPREADSHEET_ERROR = re.compile(r'\s*"?#(N/A|NAME\?|(VALUE|REF|NUM|NULL|DIV/0)!)')
 
 
 def is_number(field: str) -> bool:
@@ -18,7 +20,7 @@ def is_number(field: str) -> bool:
 
 
 def plain_number(field: str, line_number: int, index: int) -> str:
-    if field.lower() in _NO_VALUE:
+    if field.lower() in _NO_VALUE or SPREADSHEET_ERROR.match(field):
         return "nan"
     if "," in field or not is_number(field):
         raise RecordingError(
@@ -28,7 +30,8 @@ def plain_number(field: str, line_number: int, index: int) -> str:
 
 
 def is_comment(line: str) -> bool:
-    return line.lstrip().lstrip('"').startswith(("#", "%", "//"))
+    is_marked = line.lstrip().lstrip('"').startswith(("#", "%", "//"))
+    return is_marked and not SPREADSHEET_ERROR.match(line)
 
 
 def split(line: str, separator: str | None) -> list[str]:

@@ -32,7 +32,7 @@ class Grid:
         offsets = np.rint(np.arange(start, stop) * 1e9 / self.rate)
         return self.first_ns + offsets.astype(np.int64)
 
-    def count_until(self, last_ns: int) -> int:
+    def count_until(self, last_ns: int, remedy: str = "check the first and last stamps") -> int:
         """How many stamps fall up to `last_ns`. Raises RecordingError past MAX_ROWS."""
         span_ns = last_ns - self.first_ns
         slack_ns = min(_STAMP_ROUNDING_NS, 1e9 / self.rate / 1000) + 0.5
@@ -40,7 +40,7 @@ class Grid:
         if count > MAX_ROWS:
             raise RecordingError(
                 f"{span_ns / 1e9:,.6g} s at {self.rate:g} Hz is {count:,} rows, and the limit is"
-                f" {MAX_ROWS:,}; lower the rate, or check the first and last stamps"
+                f" {MAX_ROWS:,}; lower the rate, or {remedy}"
             )
         return count
 

@@ -7,6 +7,7 @@ from .columns import Column, find_roles
 from .fields import SEPARATORS, is_comment, split
 
 _ORIENTATION_ROLES = {"qx", "qw", "q1", "roll", "yaw", "r11"}
+_TELLING_UNITS = {"s", "ms", "ns", "min", "m", "mm", "cm", "km", "in", "ft", "rad", "deg", "°"}
 
 
 class Heading(NamedTuple):
@@ -49,7 +50,5 @@ def _first_index(roles: dict[str, list[Column]]) -> int:
 
 
 def _are_units(fields: list[str]) -> bool:
-    units = [field.strip("[]()") for field in fields]
-    return all(len(unit) < 8 for unit in units) and bool(
-        {"s", "ms", "m", "rad", "deg"} & set(units)
-    )
+    units = [field.strip("[]()").lower() for field in fields]
+    return all(len(unit) < 8 for unit in units) and bool(_TELLING_UNITS & set(units))

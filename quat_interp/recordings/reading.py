@@ -56,11 +56,20 @@ def read_recording(
             raw, stamped = read_text(file, Hints(format, columns, time_unit, angle_unit), progress)
             if not stamped:
                 raw = replace(raw, stamps_ns=_stamps_for(file, len(raw), times, rate, time_unit))
+            elif times or rate:
+                raw = replace(raw, layout=f"{raw.layout} with its own stamps, which are used")
         return tidy(raw, norm_tolerance)
 
 
 def read_stamps(path: Source, *, topic: str | None = None, time_unit: str | None = None) -> Stamps:
     """The distinct stamps, sorted, of any topic in a bag or any table with a time column."""
+    return read_and_count_stamps(path, topic, time_unit)[0]
+
+
+def read_and_count_stamps(
+    path: Source, topic: str | None, time_unit: str | None
+) -> tuple[Stamps, int]:
+    """As `read_stamps`, with the number that were dropped as missing or repeated."""
     file, own_topic = split_source(path)
     with _naming(file):
         if is_bag(file):
@@ -69,10 +78,12 @@ def read_stamps(path: Source, *, topic: str | None = None, time_unit: str | None
             stamps = read_bag_stamps(file, own_topic or topic)
         else:
             stamps = read_text_stamps(file, time_unit)
+        count = len(stamps)
         stamps = np.sort(stamps[stamps != MISSING])
         if not len(stamps):
             raise RecordingError("no usable stamps")
-        return stamps[np.append(True, np.diff(stamps) > 0)]
+        stamps = stamps[np.append(True, np.diff(stamps) > 0)]
+        return stamps, count - len(stamps)
 
 
 def split_source(source: Source) -> tuple[Path, str | None]:

@@ -1,7 +1,9 @@
 """The in-memory form of every format."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -67,6 +69,12 @@ class Recording:
 
 def no_progress(fraction: float) -> None:
     """The default progress callback."""
+
+
+def check_sqlite_path(path: Path) -> None:
+    """rosbags puts the path into a URI as it is, and would then open some other file."""
+    if found := re.search(r"[#?]|%[0-9A-Fa-f]{2}", str(path)):
+        raise RecordingError(f"a sqlite3 bag cannot have {found[0]!r} in its path; rename it")
 
 
 def missing_extra(package: str, extra: str, purpose: str) -> RecordingError:

@@ -7,7 +7,7 @@ from typing import TextIO
 
 import numpy as np
 
-from .fields import best_split, is_comment, is_number, plain_number, split
+from .fields import SPREADSHEET_ERROR, best_split, is_comment, is_number, plain_number, split
 from .header import Heading, add_heading, choose_header
 from .recording import Floats, Progress, RecordingError, Stamps
 from .stamps import parse_stamps
@@ -27,6 +27,8 @@ class Table:
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
         self.first_line = 0
+        self.preamble: list[str] = []
+        self.later_headers: list[tuple[list[str], int]] = []  # In comments among the rows read.
         headings: list[Heading] = []
         while line := stream.readline(_LONGEST_LINE):
             self.first_line += 1
@@ -39,6 +41,7 @@ class Table:
             if not is_comment(line) and _is_data(self.first_row, headings):
                 self.header, self.header_line = choose_header(headings, self.first_row)
                 return
+            self.preamble.append(line)
             add_heading(headings, line, self.first_line)
         raise RecordingError("no rows of numbers")
 
@@ -67,6 +70,7 @@ class Table:
         lines = [self._first_text, *self._stream.readlines(_BLOCK_CHARACTERS)]
         while lines:
             try:
+                self._look_at_comments(lines, line_number)
                 block = parse(lines, self.separator)
             except ValueError:
                 block = parse(list(self._cleaned(lines, line_number, kinds)), ",")
@@ -75,6 +79,20 @@ class Table:
             characters += sum(map(len, lines))
             progress(characters / max(size, characters))
             lines = self._stream.readlines(_BLOCK_CHARACTERS)
+
+    def _look_at_comments(self, lines: list[str], first_line: int) -> None:
+        """Note those that are headers. ValueError for a row that NumPy would take for a comment."""
+        text = "".join(lines)
+        if "#" not in text and "%" not in text and "/" not in text:
+            return
+        for line_number, line in enumerate(lines, first_line):
+            if is_comment(line):
+                headings: list[Heading] = []
+                add_heading(headings, line, line_number)
+                if (header := choose_header(headings, self.first_row))[0]:
+                    self.later_headers.append(header)
+        if any(map(SPREADSHEET_ERROR.match, lines)):
+            raise ValueError
 
     def _cleaned(self, lines: list[str], first_line: int, kinds: list[str]) -> Iterator[str]:
         """Lines that NumPy would not take, as plain CSV; or RecordingError naming the bad one."""

@@ -35,6 +35,11 @@ FIXED_COLUMNS = {
 _TITLES = {"tum": "TUM", "euroc": "EuRoC", "kitti": "KITTI", "csv": "CSV"}
 TEXT_FORMATS = tuple(_TITLES)
 
+# PoseStamped, QuaternionStamped and Imu as `ros2 topic echo --csv` prints them, by their width.
+_ECHO_COLUMNS = {10: "sec,nanosec,_,x,y,z,qx,qy,qz,qw"} | dict.fromkeys(
+    (7, 40), "sec,nanosec,_,qx,qy,qz,qw"
+)
+
 _ASK_TIME_UNIT = "name the unit in the header, as in time_ms, or with --time-unit"
 
 
@@ -54,6 +59,11 @@ def read_text(path: Path, hints: Hints, progress: Progress) -> tuple[Recording, 
         table = Table(stream)
         layout, columns = _layout(table, path.suffix.lower(), hints)
         stamps, values = _load(table, columns, hints.time_unit, layout == "csv", progress)
+    for names, line_number in [] if hints.columns else table.later_headers:
+        if _disagrees(find_roles(names), columns):
+            raise RecordingError(
+                f"the header on line {line_number} changes the order of the columns"
+            )
 
     title = _TITLES[layout]
     if "qw" in columns:
@@ -75,7 +85,9 @@ def read_text_stamps(path: Path, time_unit: str | None = None) -> Stamps:
     """The time column of any table, else its first, in file order."""
     with _open(path) as stream:
         table = Table(stream)
-        columns = time_columns(find_roles(table.header))
+        columns = time_columns(
+            find_roles(["sec", "nanosec"] if _is_topic_echo(table) else table.header)
+        )
         if not columns and len(table.first_row) == len(KITTI):
             raise RecordingError("KITTI rows hold no stamps; use the times file")
         if (
@@ -101,8 +113,11 @@ def _layout(table: Table, suffix: str, hints: Hints) -> tuple[str, dict[str, Col
     filled = [index for index, field in enumerate(table.first_row) if field]
     margin, width = filled[0], filled[-1] + 1
     roles = find_roles(table.header)
-    if hints.columns:
-        layout, names = "csv", hints.columns.replace(",", " ").split()
+    named = hints.columns
+    if not (named or hints.format) and _is_topic_echo(table):
+        named = _ECHO_COLUMNS.get(width)
+    if named:
+        layout, names = "csv", named.replace(",", " ").split()
         columns = pose_columns(find_roles(names))
     elif hints.format == "csv" or (not hints.format and table.header):
         if not table.header:
@@ -115,14 +130,16 @@ def _layout(table: Table, suffix: str, hints: Hints) -> tuple[str, dict[str, Col
         layout = hints.format or _unnamed_format(table, width - margin, suffix)
         names = [""] * margin + list(FIXED_COLUMNS[layout])
         columns = pose_columns(find_roles(names))
-        if any(role in roles and roles[role][0].index != columns[role].index for role in columns):
+        if _disagrees(roles, columns):
             raise RecordingError(
                 f"the header on line {table.header_line} is not in {_TITLES[layout]} order;"
                 " leave out --format to follow the header"
             )
 
+    if garbled := [column.name for column in columns.values() if "\ufffd" in column.name]:
+        raise RecordingError(f"the column {garbled[0]!r} is not in UTF-8; save the file as UTF-8")
     used = sorted(column.index for column in columns.values())
-    more_may_follow = layout == "euroc" or (hints.columns and width > len(names))
+    more_may_follow = layout == "euroc" or (named and width > len(names))
     fits = width <= len(names) <= len(table.first_row) or used == list(range(width))
     if used[-1] >= len(table.first_row) or not (fits or more_may_follow):
         raise RecordingError(
@@ -130,6 +147,23 @@ def _layout(table: Table, suffix: str, hints: Hints) -> tuple[str, dict[str, Col
             f" {' '.join(names)[:200]}"
         )
     return layout, columns
+
+
+def _disagrees(roles: dict[str, list[Column]], columns: dict[str, Column]) -> bool:
+    return any(role in roles and roles[role][0].index != columns[role].index for role in columns)
+
+
+def _is_topic_echo(table: Table) -> bool:
+    """Whether rows begin as `ros2 topic echo --csv` begins them: seconds, nanoseconds, frame."""
+    row = table.first_row
+    has_stamp = bool(re.fullmatch(r"\d{1,10},\d{1,9}", ",".join(row[:2])))
+    return (
+        not table.header
+        and table.separator == ","
+        and has_stamp
+        and len(row) > 2
+        and not is_number(row[2])
+    )
 
 
 def _named_format(columns: dict[str, Column], table: Table) -> str:
@@ -143,7 +177,12 @@ def _unnamed_format(table: Table, width: int, suffix: str) -> str:
     if width == len(KITTI) or suffix == ".kitti":
         return "kitti"
     stamp = next(filter(None, table.first_row))
-    could_be_euroc = table.separator == "," and stamp.isdigit() and len(stamp) > 9
+    could_be_euroc = stamp.isdigit() and len(stamp) > (9 if table.separator == "," else 17)
+    if re.search(r"w\W*q?x\W*q?y\W*q?z", " ".join(table.preamble).lower()):
+        raise RecordingError(
+            "the text above the rows puts w first, but is no header; name the columns with"
+            " --columns, such as t,x,y,z,qw,qx,qy,qz"
+        )
     spreadsheet = suffix == ".csv" and table.separator is not None
     if suffix == ".tum" or (width in (7, 8, 9) and not could_be_euroc and not spreadsheet):
         return "tum"

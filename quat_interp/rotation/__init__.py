@@ -10,7 +10,7 @@ about -z.
 from . import floats
 from ._formulas.euler import SEQUENCES as EULER_SEQUENCES
 from ._formulas.interpolation import EASINGS
-from ._kernels.backend import use_backend
+from ._kernels.backend import BackendError, use_backend
 from .algebra import (
     add,
     angle_between,
@@ -53,6 +53,7 @@ __all__ = [
     "EULER_SEQUENCES",
     "METHODS",
     "NLERP_THRESHOLDS",
+    "BackendError",
     "Keyframes",
     "Slerp",
     "add",

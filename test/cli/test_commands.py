@@ -70,6 +70,21 @@ def test_bad_input_exits_2_with_one_line_and_no_output(line, cause, capsys):
     assert os.listdir() == ["in.tum"]
 
 
+@pytest.mark.parametrize("output", ["take#2/x.db3", "take#2/../a%20b.db3"])
+def test_a_path_that_sqlite_would_misread_is_refused_with_nothing_left(output, capsys):
+    pytest.importorskip("rosbags")
+    os.mkdir("take#2")
+    assert run("convert", "in.tum", "-o", output) == 2
+    assert "in its path" in capsys.readouterr().err
+    assert (sorted(os.listdir()), os.listdir("take#2")) == (["in.tum", "take#2"], [])
+
+
+def test_an_unknown_back_end_is_one_line(monkeypatch, capsys):
+    monkeypatch.setenv("QUAT_INTERP_BACKEND", "gpu")
+    assert run("resample", "in.tum", "--rate", "1000", "-o", "out.tum") == 2
+    assert "QUAT_INTERP_BACKEND must be" in capsys.readouterr().err
+
+
 def test_a_folder_that_is_no_bag_is_refused(capsys):
     pytest.importorskip("rosbags")
     assert run("inspect", ".") == 2

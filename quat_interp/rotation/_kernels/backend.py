@@ -19,6 +19,10 @@ _chosen: ContextVar[str | None] = ContextVar("backend", default=None)
 _bulk_rows_done = 0
 
 
+class BackendError(ValueError, ImportError):
+    """The back end that was asked for is unknown, or cannot start."""
+
+
 @contextmanager
 def use_backend(name: str) -> Iterator[None]:
     """Run the batches in a `with` block on "numpy" or "numba", or leave it to "auto"."""
@@ -31,7 +35,7 @@ def use_backend(name: str) -> Iterator[None]:
 
 def _known(name: str, source: str) -> str:
     if name.lower() not in BACKENDS:
-        raise ValueError(f"{source} must be one of {', '.join(BACKENDS)}, got {name!r}")
+        raise BackendError(f"{source} must be one of {', '.join(BACKENDS)}, got {name!r}")
     return name.lower()
 
 
@@ -60,7 +64,7 @@ def compiler_for(rows: int) -> Any:
     if not isinstance(compiler, ImportError):
         return compiler
     if name == "numba":
-        raise ImportError(f"the numba back end cannot start ({compiler}): pip install numba")
+        raise BackendError(f"the numba back end cannot start ({compiler}): pip install numba")
     return None
 
 
@@ -74,5 +78,5 @@ def thread_count() -> int:
             else os.cpu_count() or 1
         )
     if not text.isdecimal() or int(text) < 1:
-        raise ValueError(f"QUAT_INTERP_THREADS must be a whole number above 0, got {text!r}")
+        raise BackendError(f"QUAT_INTERP_THREADS must be a whole number above 0, got {text!r}")
     return int(text)

@@ -1,0 +1,78 @@
+"""Files that look like a plainer one. Each is read rightly or refused, never misread."""
+
+import pytest
+
+from quat_interp.recordings import RecordingError, read_recording, read_stamps
+from quat_interp.recordings.reading import read_and_count_stamps
+
+Q = [0, 0, 0.6, 0.8]
+IMU_TAIL = ",0.0" * 33
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(text, encoding="utf-8"):
+        (tmp_path / "in.txt").write_text(text, encoding)
+        return tmp_path / "in.txt"
+
+    return save
+
+
+@pytest.mark.parametrize(
+    ("text", "position"),
+    [
+        ("t,x,y,z,w,i,j,k\n1.5,0.1,0.2,0.3,0.8,0,0,0.6\n", [0.1, 0.2, 0.3]),
+        ("t,ee_x,ee_y,ee_z,ee_qx,ee_qy,ee_qz,ee_qw\n1.5,1,2,3,0,0,0.6,0.8\n", [1, 2, 3]),
+        ("t,gyro_x,gyro_y,gyro_z,qx,qy,qz,qw\n1.5,1,2,3,0,0,0.6,0.8\n", None),
+        (
+            "t,imu_gyro_x,imu_gyro_y,imu_gyro_z,imu_qx,imu_qy,imu_qz,imu_qw\n1.5,1,2,3,0,0,.6,.8",
+            None,
+        ),
+        ("1,500000000,map,1,2,3,0,0,0.6,0.8\n", [1, 2, 3]),
+        ("1,500000000,,0,0,0.6,0.8\n", None),
+        (f"1,500000000,imu,0,0,0.6,0.8{IMU_TAIL}\n", None),
+    ],
+)
+def test_read_rightly(saved, text, position):
+    recording = read_recording(saved(text))
+    assert recording.stamps_ns.tolist() == [1_500_000_000]
+    assert recording.orientations.tolist() == [Q]
+    assert position == (None if recording.positions is None else recording.positions[0].tolist())
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("t;Roll (°);Pitch (°);Yaw (°)\n0,5;0;0;5\n", "not in UTF-8"),
+        ("t (µs),qx,qy,qz,qw\n0.5,0,0,0,1\n", "not in UTF-8"),
+        (
+            "1 0 0 0 0 0 0 1\n# t x y z qw qx qy qz\n2 0 0 0 0.8 0 0 0.6\n",
+            "line 2 changes the order",
+        ),
+        ("1403636579758555392 0 0 0 0.8 0 0 0.6\n", "--format euroc"),
+        ("# t position(xyz) quaternion(wxyz)\n1 0 0 0 0.8 0 0 0.6\n", "puts w first"),
+        ("time,x,y,z,qx,qy,qz,qw\nmin,in,in,in,,,,\n0.5,1,2,3,0,0,0,1\n", "unit 'min'"),
+        ("t,x_ft,y_ft,z_ft,qx,qy,qz,qw\n0.5,1,2,3,0,0,0,1\n", "unit 'ft'"),
+    ],
+)
+def test_refused_with_the_cause(saved, text, cause):
+    with pytest.raises(RecordingError, match=cause):
+        read_recording(saved(text, "cp1252"))
+
+
+@pytest.mark.parametrize("cell", ["#N/A", "#VALUE!", "#DIV/0!"])
+@pytest.mark.parametrize("row", ["{},0,0,0,1", "2,0,{},0,1"])
+def test_a_row_with_a_spreadsheets_error_is_counted(saved, cell, row):
+    recording = read_recording(saved(f"t,qx,qy,qz,qw\n1,0,0,0,1\n{row.format(cell)}\n3,0,0,0,1\n"))
+    assert len(recording) == 2
+    assert "missing values: 1" in recording.summary()
+
+
+def test_stamps_of_a_topic_echo_keep_their_nanoseconds(saved):
+    stamps = read_stamps(saved("1305031099,250000000,cam\n1305031099,5,cam\n"))
+    assert stamps.tolist() == [1305031099_000000005, 1305031099_250000000]
+
+
+def test_missing_and_repeated_stamps_are_counted(saved):
+    stamps, dropped = read_and_count_stamps(saved("0.5\n0.2\n0.2\nnan\n"), None, None)
+    assert (stamps.tolist(), dropped) == ([200_000_000, 500_000_000], 2)
