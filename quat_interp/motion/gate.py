@@ -61,7 +61,8 @@ def check_position(values: Sequence[float], output: Vector | None, settings: Set
         raise TargetRefused(
             "too_far",
             f"position {position} is {distance:.3g} m from the output, beyond"
-            f" max_target_distance ({settings.max_target_distance:g})",
+            f" max_target_distance ({settings.max_target_distance:g}); if it is the output that"
+            " is wrong, reset",
         )
     return position
 

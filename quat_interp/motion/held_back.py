@@ -1,5 +1,7 @@
 """Notices when the limits keep the output well behind for long, and which one to raise."""
 
+from collections import Counter
+
 from .channel import Channel
 from .limits import Limits
 from .vectors import length
@@ -14,6 +16,9 @@ class HeldBack:
         self.setting: str | None = None
         self._time_behind = 0.0
         self._elapsed = 0.0
+        self._blame: Counter[str] = (
+            Counter()
+        )  # Looks in this spell at which each limit was tightest.
 
     def is_due(self, dt: float) -> bool:
         self._elapsed += dt
@@ -32,8 +37,12 @@ class HeldBack:
                 worst, culprit = time, f"max_{channel.space.kind}_{_tightest(limits, distance)}"
         change = elapsed if culprit else -elapsed
         self._time_behind = min(max(self._time_behind + change, 0.0), _LONG)
+        if culprit:
+            self._blame[culprit] += 1
+        if self._time_behind == 0.0:
+            self._blame.clear()
         if self._time_behind == _LONG:
-            self.setting = self.setting or culprit
+            self.setting = self._blame.most_common(1)[0][0]
         elif self._time_behind < 0.5 * _LONG:
             self.setting = None
 

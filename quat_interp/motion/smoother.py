@@ -9,18 +9,16 @@ from ..rotation import Slerp
 from . import gate
 from .gate import OutlierGate, TargetRefused
 from .held_back import HeldBack
+from .live_segment import LiveSegment
 from .modes import MODES, Arrival, Move, TimedMode
 from .modes.slerp import replan
 from .path_gate import check_path
 from .paths import follow_path
 from .pose import Pose, Sample
 from .renormalizer import Renormalizer
-from .segment import Segment
 from .settings import SettingError, Settings
-from .spaces import Rotations
 from .stream import Stream
 from .ticks import Ticks, nanoseconds
-from .vectors import ZERO
 from .waypoints import Waypoints
 
 Floats = Sequence[float]
@@ -36,6 +34,7 @@ class Status:
 
     target_age: float | None  # Seconds since a target or path was last taken.
     stale: bool  # That is longer than `timeout`, and no waypoints are pending.
+    streaming: bool  # The last targets were a stream of three or more, and not a lone goal.
     refused: dict[str, int]  # By cause.
     norm_drift: float  # The furthest the carried orientation has strayed from unit length.
     renormalizations: int
@@ -60,7 +59,6 @@ class Smoother:
 
     _outliers: OutlierGate | None
     _newest: gate.CheckedPose | None
-    _segment: Slerp | None
     _since_position: int
 
     def __init__(self, settings: Settings | None = None, /, **given: Any) -> None:
@@ -82,6 +80,7 @@ class Smoother:
         self._pose = Pose(self._renormalizer)
         self._tick_ns: int | None = None
         self._held_back = HeldBack()
+        self._live_segment = LiveSegment()
         self._forget_stream(None)
 
     def start_at(self, orientation: Floats, position: Floats | None = None) -> None:
@@ -126,7 +125,8 @@ class Smoother:
             raise
         stream.record(now_ns, stamp_ns, settings)
         self._pose.open(*pose, settings)
-        self._newest, self._segment = pose, None
+        self._newest = pose
+        self._live_segment.aim(self._pose.last, pose[0])
         apart = stream.count_within(self._since_position + 1, settings.timeout)
         self._since_position = self._since_position + 1 if position is None else 0
         self._mode.receive(self._pose.moves(pose, velocities, apart), arrival)
@@ -149,6 +149,7 @@ class Smoother:
         except TargetRefused as refusal:
             self._refused[refusal.cause] += 1
             raise
+        self._live_segment.aim(self._pose.last, path.orientations[-1])
         self._forget_stream(arrival.now_ns)
         self._stream.clock_offset = clock_offset
 
@@ -200,6 +201,7 @@ class Smoother:
         return Status(
             target_age=age,
             stale=age is not None and age > self.settings.timeout and not self._pose.has_waypoints,
+            streaming=self._stream.gaps >= 2,
             refused=dict(self._refused),
             norm_drift=self._renormalizer.worst_drift,
             renormalizations=self._renormalizer.count,
@@ -211,16 +213,8 @@ class Smoother:
 
     @property
     def segment(self) -> Slerp | None:
-        """The SLERP segment to the newest target, or None before there is one."""
-        turning, last = self._pose.orientation, self._pose.last
-        if turning is None or last is None:
-            return None
-        if isinstance(turning.reference, Segment) and isinstance(turning.reference.path, Slerp):
-            self._segment = turning.reference.path
-        elif self._segment is None and self._stream.arrival_ns is not None:
-            goal = turning.space.leave(turning.goal, ZERO)[0]
-            self._segment = Rotations().path(last.orientation, goal, self.settings)
-        return self._segment
+        """The SLERP segment to the newest goal, which outlasts the move. None before any."""
+        return self._live_segment.get(self._pose.orientation, self.settings)
 
     def _place(self, orientation: Floats | None, position: Floats | None) -> None:
         settings = self.settings
@@ -235,7 +229,7 @@ class Smoother:
         self._stream = Stream(arrival_ns)
         self._mode = MODES[self.settings.mode]()
         self._since_position = 0  # Targets with no position since the last that had one.
-        self._outliers = self._newest = self._segment = None
+        self._outliers = self._newest = None
 
     def _take_late(self, moves: list[Move], stamp_ns: int, arrival: Arrival) -> None:
         mode = self._mode

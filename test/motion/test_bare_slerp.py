@@ -160,6 +160,15 @@ def test_renormalising_by_period_or_by_tolerance_bounds_the_drift():
     assert max(periodic.norm_drift, watched.norm_drift) < 1.5e-15 < never.norm_drift
 
 
+@pytest.mark.parametrize("limits", [True, False])
+def test_the_segment_outlasts_its_move_and_follows_the_settings(limits):
+    events = [target(0, z(10)), target(1, z(70)), target(1.9, z(70))]
+    smoother = run(events, 2, hz=100, nlerp_threshold=0.5, limits=limits).smoother
+    assert smoother.segment.angle == pytest.approx(math.radians(60)) and smoother.segment.uses_nlerp
+    smoother.configure(nlerp_threshold="auto")
+    assert not smoother.segment.uses_nlerp
+
+
 def test_each_target_gives_one_new_segment():
     smoother = Smoother(start_orientation=IDENTITY)
     smoother.step(0)

@@ -172,6 +172,20 @@ def test_a_refused_change_changes_nothing(change):
     assert smoother.settings is before
 
 
+def test_a_long_move_blames_what_held_it_most_and_not_what_held_it_last():
+    events = [target(k / 30, z(179 + 0.01 * k)) for k in range(70)]
+    smoother = run(events, 2.1, **HOME, **limits((1.5, 10, 300))).smoother
+    assert smoother.status().held_back_by == "max_angular_velocity"
+
+
+def test_a_lone_goal_is_told_from_a_stream_that_stopped():
+    statuses = [run(events, 4, hz=100).smoother.status() for events in (SPIN[:1], SPIN)]
+    assert [(status.stale, status.streaming) for status in statuses] == [
+        (True, False),
+        (True, True),
+    ]
+
+
 @MODES
 @pytest.mark.parametrize(
     ("tight", "setting"),
