@@ -99,13 +99,15 @@ def _filter_step(age: int, slices: int, has_velocity: bool) -> tuple[Array, Arra
     if has_velocity:
         gain, covariance = _measure(covariance, 1, _VELOCITY_NOISE)
         update = update - gain * update[:, 1:2]
-    return np.concatenate((update, transition[:, :1]), axis=1), gain, covariance
+    update = np.concatenate((update, transition[:, :1]), axis=1)
+    # The filter goes last, as in the states, so that NumPy's inner loops are the long ones.
+    return update.transpose(1, 2, 0).copy(), gain.transpose(1, 2, 0).copy(), covariance
 
 
 @lru_cache(maxsize=512)
 def _carry_forward(slices: int) -> Array:
     """The map from all weighted states, stacked, to their sum so many slices later."""
-    return _span(slices)[0].transpose(1, 0, 2).reshape(3, -1)
+    return _span(slices)[0].transpose(1, 2, 0).reshape(3, -1)
 
 
 @lru_cache(maxsize=1)
@@ -120,8 +122,8 @@ class FilterBank:
         self.interval = 1.0  # Seconds in the filters' unit of time.
         self.usual_miss = 0.0  # Squared, by the best filter.
         self._age = 0
-        self._state = np.zeros((_COUNT, 3, 3))  # Filter, derivative, axis.
-        self._weighted = self._state.reshape(-1, 3)
+        self._state = np.zeros((3, 3, _COUNT))  # Axis, derivative, filter.
+        self._weighted = np.zeros((3 * _COUNT, 3))
         self._scores = np.zeros(_COUNT)
 
     def update(self, step: Vector, gap: float, interval: float, velocity: Vector | None) -> None:
@@ -135,17 +137,16 @@ class FilterBank:
             state *= ((1.0,), (stretch,), (stretch * stretch,))
         update, gain, _ = _filter_step(self._age, slices, velocity is not None)
         self._age = min(self._age + 1, _SETTLED_AGE)
-        state[:, 0] -= step
-        result = update @ state
+        state[:, 0] -= np.array(step)[:, None]
+        result = np.einsum("ijf,ajf->aif", update, state)
         self._state = state = result[:, :3]
         if velocity is not None:
-            state += gain * scale(velocity, self.interval)
-        misses = np.square(result[:, 3]).dot(_ONES)
+            state += gain[:, 0] * np.array(scale(velocity, self.interval))[:, None, None]
+        misses = _ONES.dot(np.square(result[:, 3]))
         # Gains made for even gaps can let a filter run away on very uneven ones. It starts afresh.
         if misses.item(misses.argmax()) > (lost := _RUNAWAY * (dot(step, step) + self.usual_miss)):
-            state[misses > lost] = 0.0
-        weights = self._judge(misses)
-        self._weighted = (state * weights[:, None, None]).reshape(-1, 3)
+            state[..., misses > lost] = 0.0
+        self._weighted = (state * self._judge(misses)).reshape(3, -1).T
 
     def ahead(self, slices: int) -> Array:
         """Offset, velocity and acceleration as rows, so many slices after the newest target."""

@@ -18,18 +18,16 @@ class Quintic:
         step = space.step(start[0], end[0])
         arriving = space.derivative(step, end[1]), space.derivative(step, end[2])
         self._terms: list[float] = []
-        for d, v0, a0, v1, a1 in zip(step, *start[1:], *arriving, strict=True):
+        once = 1.0 / span
+        twice, half = once * once, 0.5 * span
+        for d, v0, a0, v1, a1 in zip(step, start[1], start[2], *arriving, strict=True):
             # What the start's own course leaves to make up, each scaled to a jerk.
-            x = (d - span * (v0 + 0.5 * span * a0)) / span**3
-            v = (v1 - v0 - span * a0) / span**2
-            a = (a1 - a0) / span
-            self._terms += (
-                v0,
-                a0,
-                10.0 * x - 4.0 * v + 0.5 * a,
-                (-15.0 * x + 7.0 * v - a) / span,
-                (6.0 * x - 3.0 * v + 0.5 * a) / span**2,
-            )
+            x = (d * once - v0 - half * a0) * twice
+            v = (v1 - v0 - span * a0) * twice
+            a = 0.5 * (a1 - a0) * once
+            cubic = 10.0 * x - 4.0 * v + a
+            quartic = (7.0 * v - 15.0 * x - 2.0 * a) * once
+            self._terms += (v0, a0, cubic, quartic, (6.0 * x - 3.0 * v + a) * twice)
 
     def peak_jerk(self) -> float:
         """The larger of the jerks at its two ends, which is where a quintic's is greatest."""

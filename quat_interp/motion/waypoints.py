@@ -1,9 +1,7 @@
 """A smooth curve through timed waypoints, which may be added while it plays."""
 
 from bisect import bisect_left, bisect_right
-from itertools import compress, count
 from math import hypot
-from operator import eq
 
 from .limits import Limits
 from .quintic import Quintic
@@ -55,7 +53,9 @@ class Waypoints(Reference):
         self.end_ns = times[-1]
         self._end = Stop(times[-1], points[-1])
         pauses = self._pauses
-        for index in compress(count(known), map(eq, self._points[known - 1 :], points)):
+        for index in range(known, len(self._points)):
+            if self._points[index] != self._points[index - 1]:
+                continue
             from_ns, until_ns = self._times[index - 1 : index + 1]
             is_longer = pauses and pauses[-1][0] == from_ns
             stop = pauses.pop()[1] if is_longer else Stop(from_ns, self._points[index])

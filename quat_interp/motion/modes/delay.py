@@ -26,7 +26,7 @@ class Delay:
         if times:
             needs.append(now_ns - (times[0] if len(times) == 2 else times[0] - gap_ns))
         times.append(time_ns)
-        need_ns = max(0, max(needs, default=0))
+        need_ns = max(0, *needs) if needs and setting is None else 0
         wanted_ns = round(_MARGIN * need_ns if setting is None else setting * 1e9)
         if len(needs) <= 1:
             self.ns = wanted_ns
