@@ -67,12 +67,12 @@ class Body:
     def retry(self, now_ns: int) -> None:
         """Follow the waiting targets that tf can place by now, and refuse those it never did."""
         lacking: dict[str, NoTransform] = {}
-        index = 0
+        index, clock_ns = 0, now_ns + self.shared.timeline.shift_ns
         while index < len(self.waiting):
             deadline, frame, source, target = self.waiting[index]
             if frame not in lacking:
                 try:
-                    placed = self.shared.frames.express(target, frame, self.parent)  # type: ignore[type-var]
+                    placed = self.shared.frames.express(target, frame, self.parent, clock_ns)  # type: ignore[type-var]
                 except NoTransform as error:
                     lacking[frame] = error
                 else:

@@ -9,7 +9,7 @@ from rclpy.time import Time
 
 from ..motion import Status
 from .loop import Loop
-from .rivals import Rivals
+from .rivals import find_rivals
 from .tf2_check import Tf2Check
 
 _RATE_SHORTFALL = 0.9
@@ -19,10 +19,9 @@ class Diagnostics:
     def __init__(self, node: Node, loop: Loop, check: Tf2Check) -> None:
         self._node, self._loop, self._check = node, loop, check
         self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
-        self._rivals = Rivals(node, loop)
         self._name = node.get_fully_qualified_name()
         self._then, self._ticks_then, self._refused_then = time.monotonic(), 0, 0
-        self._slow_reports = 0
+        self._slow_reports = self._stalls_then = 0
         self._awaited = ""
 
     def say_what_is_awaited(self) -> str:
@@ -45,7 +44,7 @@ class Diagnostics:
                 statuses.append(body.smoother.status())
         rate = (ticks - self._ticks_then) / (now - self._then)
 
-        lasting = self._engine_problems(statuses) | self._rivals.look()
+        lasting = self._engine_problems(statuses) | find_rivals(self._node, loop)
         lasting |= self._rate_problem(rate, now - self._then)
         for inlet in loop.inputs.inlets:
             if why := inlet.mismatch:
@@ -54,16 +53,28 @@ class Diagnostics:
         warnings = [self.say_what_is_awaited(), *lasting.values()]
         if newly_refused := sum(refused.values()) - self._refused_then:
             warnings.append(f"Refused {newly_refused} targets")
+        with loop.lock:
+            idle = (s.stale or s.target_age is None for s in statuses)
+            overdue = (b for b, is_idle in zip(bodies, idle, strict=True) if is_idle and b.waiting)
+            lacking = next(((b.waiting[0][1], b.parent) for b in overdue), None)
         ages = [status.target_age for status in statuses if status.target_age is not None]
         stale = sum(status.stale for status in statuses)
-        if stale:
-            warnings.append("Targets are stale")
+        if lacking:
+            warnings.append(f"Targets wait for tf from {lacking[0]!r} to {lacking[1]!r}")
+        elif any(status.stale and status.streaming for status in statuses):
+            warnings.append("The stream of targets has stopped")
+        stalls = max(status.stalls for status in statuses)
+        if stalls > self._stalls_then:
+            text = f"The tick stalled, and the output resumed from rest ({stalls} stalls so far)"
+            loop.journal.warn("stall", text)
+            warnings.append(text)
+        self._stalls_then = stalls
         self._then, self._ticks_then, self._refused_then = now, ticks, sum(refused.values())
 
         figures = {
             "rate": f"{rate:.1f}",
             "missed_ticks": loop.pacer.missed,
-            "stalls": max(status.stalls for status in statuses),
+            "stalls": stalls,
             "target_age": f"{max(ages):.3f}" if ages else "none",
             "stale": bool(stale),
             "settled": bool(loop.outputs.settled),

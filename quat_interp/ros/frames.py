@@ -1,5 +1,6 @@
 """Moves targets between frames with tf2, listening to /tf only while there is a need."""
 
+import math
 import struct
 from contextlib import suppress
 from typing import Any, TypeVar
@@ -20,8 +21,10 @@ try:
 except ImportError:
     tf2_ros = None
 
-# A listener made on demand has no history. This long after a stamp, it may stand in for it.
-_HISTORY_GRACE_NS = 2_000_000_000
+# Where tf has nothing for a stamp (it is slow, we have only begun to listen, or the stamp is from
+# another clock), its newest transform serves if it is this near to the stamp or to now.
+_RECENT_NS = 2_000_000_000
+_PROMPT_NS = 100_000_000
 _MAX_TRANSFORMS = 10_000
 
 Moved = TypeVar("Moved", Target, Waypoints)
@@ -48,6 +51,13 @@ def fill(message: Any, child: bytes, pose: Target) -> Any:
     return message
 
 
+def _is_sound(child: bytes, pose: Target) -> bool:
+    """tf2 would log each of the others, unthrottled, and drop it."""
+    names = {b"", child.lstrip(b"/"), pose.frame.lstrip(b"/")}
+    finite = math.isfinite(sum(pose.position or ()))
+    return len(names) == 3 and finite and 0.5 < math.hypot(*pose.orientation) < 2.0
+
+
 class Frames:
     """A tf2_ros buffer, fed by the tick: the executor would spend far more on our own /tf."""
 
@@ -71,7 +81,8 @@ class Frames:
             for data, _ in inlet.take():
                 with suppress(Refused, struct.error):
                     for child, target in decoding.transforms(data, _MAX_TRANSFORMS):
-                        store(fill(self._message, child, target), "default_authority")
+                        if _is_sound(child, target):
+                            store(fill(self._message, child, target), "default_authority")
 
     def forget(self) -> None:
         """Drop every transform that is not static, queued ones too."""
@@ -88,16 +99,19 @@ class Frames:
             self._inlets, self._buffer = (), None
         return pose
 
-    def express(self, target: Moved, frame: str, parent: str) -> Moved:
-        """`target`, given in `frame`, as seen from `parent` at its stamp."""
+    def express(self, target: Moved, frame: str, parent: str, clock_ns: int) -> Moved:
+        """`target`, given in `frame`, as seen from `parent` at its stamp. `clock_ns` is now."""
         self._moves_targets = True
         try:
             found = self._look_up(parent, frame, max(target.stamp_ns, 0))
         except NoTransform:
             found = self._look_up(parent, frame, 0)
-            ahead_ns = Time.from_msg(found.header.stamp).nanoseconds - target.stamp_ns
-            if not 0 <= ahead_ns <= _HISTORY_GRACE_NS:
-                raise
+            newest_ns = Time.from_msg(found.header.stamp).nanoseconds
+            age_ns, lead_ns = clock_ns - newest_ns, target.stamp_ns - newest_ns
+            if min(abs(age_ns), abs(lead_ns)) > _RECENT_NS:
+                raise NoTransform(f"the newest one is {age_ns * 1e-9:.1f} s old") from None
+            if age_ns < _PROMPT_NS and 0 < lead_ns < age_ns + _PROMPT_NS:
+                raise  # The next transform is due any moment, and will be exact.
         turn, (x, y, z) = pose_of(found)
 
         def place(point: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """The `interp_node` executable: the tick on the main thread, the executor on another."""
 
 import gc
+import os
 import sys
 import threading
 import time
@@ -17,6 +18,8 @@ _GIL_TURN_SECONDS = 2e-4  # The longest that a service or timer keeps the tick w
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the node until Ctrl-C or SIGTERM. Returns 0, 2 for bad arguments, 1 if the tick dies."""
+    # With shared memory, Fast DDS may block a publish for 333 ms when a process joins or leaves.
+    os.environ.setdefault("FASTDDS_BUILTIN_TRANSPORTS", "UDPv4")
     return run(_make_node, argv, _serve)
 
 

@@ -39,14 +39,12 @@ class Outputs:
             self._publisher(QuaternionStamped, "smoothed_orientation", 10),
             self._publisher(TwistStamped, "smoothed_twist", 10),
         )
-        self.tf_publisher = self._publisher(TFMessage, "/tf", 100)
-        self._publishers = (*self.pose_publishers, self.tf_publisher)
+        self._publishers = (*self.pose_publishers, self._publisher(TFMessage, "/tf", 100))
         latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
         self._settled_publisher = self._publisher(Bool, "settled", latched)
         self._parent, self._packed_parent = "", b""
         self.settled: bool | None = None
         self.last_tf = b""
-        self.tf_hashes: set[int] | None = None  # While a set, it collects what goes to /tf.
         self.find_readers()
 
     def find_readers(self) -> None:
@@ -70,8 +68,6 @@ class Outputs:
 
     def publish_tf(self, packed_stamp: bytes, bodies: list[Body]) -> None:
         if self._send_tf and (message := tf_message(packed_stamp, bodies)):
-            if (hashes := self.tf_hashes) is not None:
-                hashes.add(hash(message))
             self._send_tf(message)
             self.last_tf = message
 

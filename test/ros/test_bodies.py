@@ -69,8 +69,6 @@ def test_on_tf_itself_it_filters_and_never_feeds_on_its_output(start):
     message = tf(transform("marker_1", yaw(5)), transform("wheel", yaw(9)))
     report = rig.diagnosis(lambda r: r["bodies"] != "0", meanwhile=lambda: targets.publish(message))
     assert (report["bodies"], report["refused"]) == ("1", "0")
-    rig.diagnosis()  # By now it has listened for another publisher of its frames.
-    assert "rival" not in rig.log
     heard = {t.child_frame_id for message in output.messages for t in message.transforms}
     assert heard == {"marker_1", "wheel", "marker_1_smoothed", "smoothed"}
 

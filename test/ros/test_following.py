@@ -94,6 +94,9 @@ def test_start_pose_and_integers_for_floats(start):
     rig.until(lambda: is_at(poses.last, yaw(20), (0, 0, 1.1)))
     assert parts(poses.messages[0]) == ((0, 0, 0, 1), (0, 0, 1))
     assert_safe(poses.messages, angular=(1, 17, 500))
+    rig.diagnosis(
+        lambda report: report["stale"] == "true" and report["level"] == DiagnosticStatus.OK
+    )
 
 
 def test_lost_tracking_holds_is_reported_and_resumes(start):

@@ -132,6 +132,5 @@ def test_second_node_on_the_same_output_is_reported(start):
         *NODE, "--ros-args", "-r", "__node:=twin", "-p", "start_orientation:=[1,0,0,0]"
     )
     rig.until_logged(f"A rival node also publishes {rig.namespace}/smoothed_pose")
-    rig.until_logged("A rival node also publishes the frame 'smoothed' on /tf")
     twin.stop()
     rig.diagnosis(lambda report: "rival" not in report["message"])

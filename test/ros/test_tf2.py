@@ -38,7 +38,7 @@ def test_without_tf2_other_frames_are_refused_and_the_check_is_unavailable(start
 @needs_tf2
 @pytest.mark.parametrize("precision", ["float64", "float32"])
 def test_cross_check_passes_and_can_fail(start, precision):
-    rig = start(tf2_check_period=0.05, precision=precision, duration=5, limits=False)
+    rig = start(tf2_check_period=0.05, precision=precision, duration=0.02, limits=False)
     poses, targets = (
         rig.record(PoseStamped, "smoothed_pose"),
         rig.publisher(PoseStamped, "target_pose"),
@@ -59,6 +59,8 @@ def test_cross_check_passes_and_can_fail(start, precision):
     assert report["level"] == DiagnosticStatus.ERROR
     assert "tf2 interpolates a segment of 60 deg" in report["message"]
     assert "tf2 cross-check failed" in rig.log
+    assert rig.set(nlerp_threshold="auto").successful
+    rig.diagnosis(lambda r: r["tf2_check"] == "passed" and r["level"] != DiagnosticStatus.ERROR)
 
 
 @needs_tf2
@@ -93,6 +95,29 @@ def test_targets_in_other_frames_are_transformed_or_refused(start):
     rig.until_logged("no transform from its frame 'nowhere' to parent_frame 'map'")
     assert is_at(poses.last, yaw(30))
     assert {message.header.frame_id for message in poses.messages} == {"map"}
+    assert_safe(poses.messages)
+
+
+@needs_tf2
+def test_slow_tf_and_stamps_from_another_clock_use_the_newest_transform(start):
+    rig = start(parent_frame="map")
+    poses = rig.record(PoseStamped, "smoothed_pose")
+    targets = rig.publisher(PoseStamped, "target_pose")
+    moving = rig.publisher(TFMessage, "tf", wait=False)
+    broken = transform("orphan", yaw(0), frame=""), transform("zero", (0, 0, 0, 0))
+    targets.publish(pose(yaw(0), frame="camera"))
+    rig.diagnosis(lambda report: "wait for tf from 'camera' to 'map'" in report["message"])
+
+    for degrees, offset in ((5, 0), (10, -100), (15, 5)):
+
+        def send(degrees=degrees, offset=offset):
+            now = time.time()  # tf never catches up with the stamps.
+            moving.publish(tf(*broken, transform("camera", yaw(20), frame="map", at=now - 0.8)))
+            targets.publish(pose(yaw(degrees), frame="camera", at=now + offset))
+
+        rig.until(lambda d=degrees: is_at(poses.last, yaw(20 + d)), meanwhile=send, every=0.03)
+    rig.until_logged("from this node's clock", meanwhile=send, every=0.03)
+    assert "TF_" not in rig.log
     assert_safe(poses.messages)
 
 
