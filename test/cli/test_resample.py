@@ -65,7 +65,7 @@ def test_imu_orientations_at_a_cameras_stamps(storage, at):
 
 
 def test_converting_euroc_shows_that_w_was_read_first():
-    """Field case 26: 73.74 degrees about z, not 106.26 about x."""
+    """73.74 degrees about z, not 106.26 about x."""
     Path("data.csv").write_text("2000000000,0,0,0,0.8,0,0,0.6\n")
     assert run("convert", "data.csv", "--format", "euroc", "-o", "out.csv", "--to", "csv-rpy") == 0
     row = np.loadtxt("out.csv", delimiter=",", skiprows=1)

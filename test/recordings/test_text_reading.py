@@ -84,7 +84,6 @@ def test_a_file_as_people_save_it_gives_the_clean_result(read, form):
 
 @pytest.mark.parametrize("separator", [" ", "  ", "\t", ","])
 def test_untidy_tum_file_is_sorted_and_interpolates(read, separator):
-    """Field case 25."""
     rows = "1 0 0 0 0 0 0.707107 0.707107_\r\n\r\n#_note\r\n0 0 0 0 0 0 0 1\r\n"
     recording = read(rows.replace(" ", separator).replace("_", " "))
     assert "out of order, sorted: 1" in recording.summary()
@@ -94,7 +93,6 @@ def test_untidy_tum_file_is_sorted_and_interpolates(read, separator):
 
 @pytest.mark.parametrize("more", ["", ",1,2,3"])
 def test_euroc_row_has_w_first_and_is_never_guessed(read, more):
-    """Field case 26."""
     row = f"2000000000,0,0,0,0.8,0,0,0.6{more}\n"
     recording = read(row, format="euroc")
     assert recording.stamps_ns.tolist() == [2 * 10**9]
@@ -105,7 +103,6 @@ def test_euroc_row_has_w_first_and_is_never_guessed(read, more):
 
 
 def test_kitti_needs_a_rate_or_times(read, tmp_path):
-    """Field case 26."""
     rows = "1 0 0 0 0 1 0 0 0 0 1 0\n0 -1 0 7 1 0 0 8 0 0 1 9\n"
     with pytest.raises(RecordingError, match="--times FILE or --input-rate"):
         read(rows)
