@@ -77,7 +77,6 @@ def test_a_hand_drives_an_arm_from_where_it_is(network, start_from_tf):
             rig.publisher(PoseStamped, "hand/pose"),
         )
         if start_from_tf:
-            rig.sleep(0.2)  # The node has yet to see the subscriber that we see.
             robot = rig.publisher(TFMessage, "tf_static", LATCHED, wait=False)
             robot.publish(tf(transform("tool0", *arm, frame="base_link")))
         rig.until(lambda: commands.last)

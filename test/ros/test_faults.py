@@ -1,5 +1,6 @@
 """Faults around the node, with its output judged throughout."""
 
+import itertools
 import random
 import signal
 import struct
@@ -155,6 +156,9 @@ def test_impossible_clock_messages_kill_nothing(start):
         for _ in range(5):
             clock.publish(message)
             rig.sleep(0.02)
-    rig.until(lambda: poses.last, meanwhile=lambda: clock.publish(m.clock(7)))
-    assert [stamp_ns(message) for message in poses.messages] == [7 * 10**9]
+    # The clock moves on, since the node may tick before it has discovered our subscription.
+    seconds = itertools.count(7)
+    rig.until(lambda: poses.last, meanwhile=lambda: clock.publish(m.clock(next(seconds))))
+    sent = {second * 10**9 for second in range(7, next(seconds))}
+    assert {stamp_ns(message) for message in poses.messages} <= sent
     assert rig.process.stop() == 0
