@@ -27,7 +27,7 @@ _LONGEST_LATENCY = 0.15
 # A forecast leads by no more than this many times what the stream's recent speed would cover.
 _LEAD = 2.0
 # Of a stream with shorter gaps than this, in seconds, only every few targets are forecast from.
-# That bounds the cost. On the fastest recorded hand motion at 286 Hz it adds 4 mrad of error.
+# That bounds the cost. On the fastest recorded hand motion at 286 Hz it adds 3 mrad of error.
 _SHORTEST_GAP = 0.0048
 # A step this many times the usual one is a new goal rather than motion. So is a stream's first.
 _LEAP = 8.0
