@@ -9,7 +9,7 @@ from ..motion.settings import Settings
 from .encoding import TransformIds
 from .frames import Frames, NoTransform
 from .journal import Journal
-from .targets import Refused, Target, Waypoints, frame_name
+from .targets import Target, Waypoints, frame_name
 from .timeline import Timeline
 
 DEFAULT_PARENT = "world"
@@ -53,11 +53,11 @@ class Body:
                     self._wait_for_tf(now_ns, target, frame, source)
                     return True
                 if frame == self.child:
-                    raise Refused("frame", f"{frame!r} is the output's own frame")
+                    raise TargetRefused("frame", f"{frame!r} is the output's own frame")
                 self._follow(now_ns, target)
                 self._set_parent(frame)
                 self._usual_frame = target.frame
-        except (Refused, TargetRefused) as refusal:
+        except TargetRefused as refusal:
             self.shared.journal.refuse(refusal.cause, source, refusal)
             return False
         if self.waiting:

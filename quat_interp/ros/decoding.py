@@ -7,9 +7,9 @@ refused before it is unpacked. A truncated message raises `struct.error`.
 import math
 from struct import Struct
 
-from ..motion import MAX_WAYPOINTS
+from ..motion import MAX_WAYPOINTS, TargetRefused
 from ..rotation import floats
-from .targets import Floats, Refused, Target, Waypoints
+from .targets import Floats, Target, Waypoints
 
 _START = 4  # CDR aligns each number to its size, counting from the end of a 4-byte preamble.
 _LITTLE_ENDIAN = b"\x00\x01"
@@ -38,7 +38,9 @@ def imu(data: bytes) -> Target:
     _, stamp_ns, end = _first_header(data)  # Its frame id names the sensor, not the world.
     numbers = _imu_at(data, _doubles_after(end))
     if numbers[4] == -1.0:
-        raise Refused("no_orientation", "it has no orientation (orientation_covariance[0] is -1)")
+        raise TargetRefused(
+            "no_orientation", "it has no orientation (orientation_covariance[0] is -1)"
+        )
     attitude = numbers[:4]
     return Target(b"", stamp_ns, attitude, None, _rate(attitude, numbers[13:16], numbers[16:25:4]))
 
@@ -58,7 +60,7 @@ def path(data: bytes) -> Waypoints:
     end += -end % 4
     (count,) = _count_at(data, end)
     if count > MAX_WAYPOINTS:
-        raise Refused("path", f"it has {count} poses; the limit is {MAX_WAYPOINTS}")
+        raise TargetRefused("path", f"it has {count} poses; the limit is {MAX_WAYPOINTS}")
     end += 4
     frames, stamps_ns, orientations, positions = {frame}, [], [], []
     for _ in range(count):
@@ -73,7 +75,7 @@ def path(data: bytes) -> Waypoints:
     named = {frame.lstrip(b"/") for frame in frames} - {b""}
     if len(named) > 1:
         first, second = (frame[:60].decode(errors="replace") for frame in sorted(named)[:2])
-        raise Refused("frame", f"it mixes the frames {first!r} and {second!r}")
+        raise TargetRefused("frame", f"it mixes the frames {first!r} and {second!r}")
     return Waypoints(
         named.pop() if named else b"", path_stamp_ns, stamps_ns, orientations, positions
     )
@@ -84,7 +86,7 @@ def transforms(data: bytes, limit: int) -> list[tuple[bytes, Target]]:
     _require_little_endian(data)
     (count,) = _count_at(data, _START)
     if count > limit:
-        raise Refused("too_many_bodies", f"it has {count} transforms; the limit is {limit}")
+        raise TargetRefused("too_many_bodies", f"it has {count} transforms; the limit is {limit}")
     end, result = _START + 4, []
     for _ in range(count):
         frame, stamp_ns, end = _header(data, end)
@@ -105,7 +107,9 @@ def _rate(attitude: Floats, in_body_axes: Floats, variances: Floats) -> Floats |
 
 def _require_little_endian(data: bytes) -> None:
     if not data.startswith(_LITTLE_ENDIAN):
-        raise Refused("malformed", f"its encoding is 0x{data[:2].hex()}, not little-endian CDR")
+        raise TargetRefused(
+            "malformed", f"its encoding is 0x{data[:2].hex()}, not little-endian CDR"
+        )
 
 
 def _first_header(data: bytes) -> tuple[bytes, int, int]:

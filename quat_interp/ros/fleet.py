@@ -4,9 +4,10 @@ import struct
 import time
 from fnmatch import fnmatchcase
 
+from ..motion import TargetRefused
 from . import decoding
 from .body import Body, Surroundings
-from .targets import Refused, Target, frame_name
+from .targets import Target, frame_name
 
 _MAX_TRANSFORMS = 10_000  # In one message, or twice max_bodies if that is more.
 _QUEUED_TARGETS, _QUEUED_WAYPOINTS = 2, 8  # For each body, between two ticks.
@@ -30,7 +31,7 @@ class Fleet:
         for arrival_ns, data in reversed(messages):
             try:
                 kept.append((arrival_ns, decoding.transforms(data, limit)))
-            except (Refused, struct.error) as error:
+            except (TargetRefused, struct.error) as error:
                 cause = getattr(error, "cause", "malformed")
                 self._shared.journal.refuse(cause, "a message on target_tf", error)
                 continue
@@ -100,10 +101,10 @@ class Fleet:
         settings = self._shared.settings
         try:
             if not (name := frame_name(child)):
-                raise Refused("frame", "its child_frame_id is empty")
+                raise TargetRefused("frame", "its child_frame_id is empty")
             if name + settings.body_suffix == settings.child_frame:
-                raise Refused("frame", f"{name!r} would be published as child_frame is")
-        except Refused as refusal:
+                raise TargetRefused("frame", f"{name!r} would be published as child_frame is")
+        except TargetRefused as refusal:
             self._shared.journal.refuse(refusal.cause, "a transform on target_tf", refusal)
             return ""
         is_output = name == settings.child_frame or name.endswith(settings.body_suffix)

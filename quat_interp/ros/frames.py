@@ -11,10 +11,11 @@ from rclpy.time import Time
 
 from tf2_msgs.msg import TFMessage
 
+from ..motion import TargetRefused
 from ..rotation import floats
 from . import decoding
 from .inlet import Inlet
-from .targets import Floats, Refused, Target, Waypoints
+from .targets import Floats, Target, Waypoints
 
 try:
     import tf2_ros
@@ -79,7 +80,7 @@ class Frames:
         for inlet, is_static in zip(self._inlets, (False, True), strict=False):
             store = self._buffer.set_transform_static if is_static else self._buffer.set_transform
             for data, _ in inlet.take():
-                with suppress(Refused, struct.error):
+                with suppress(TargetRefused, struct.error):
                     for child, target in decoding.transforms(data, _MAX_TRANSFORMS):
                         if _is_sound(child, target):
                             store(fill(self._message, child, target), "default_authority")

@@ -13,13 +13,14 @@ from sensor_msgs.msg import Imu
 
 from tf2_msgs.msg import TFMessage
 
+from ..motion import TargetRefused
 from . import decoding
 from .body import Body
 from .bulk_inlet import BulkInlet
 from .fleet import Fleet
 from .inlet import Inlet
 from .merging import Delivery
-from .targets import Refused, Target, Waypoints
+from .targets import Target, Waypoints
 
 _STREAM_DEPTH, _PATH_DEPTH = 50, 10
 _MOST_PER_SECOND = 2000
@@ -90,7 +91,7 @@ class Inputs:
             source = f"a target on {inlet.topic}"
             try:
                 target = self._decoders[inlet](data)
-            except (Refused, struct.error) as error:
+            except (TargetRefused, struct.error) as error:
                 self._journal.refuse(getattr(error, "cause", "malformed"), source, error)
                 continue
             self._note_source(inlet, info.get("publication_sequence_number"))

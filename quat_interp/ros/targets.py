@@ -1,19 +1,13 @@
-"""Targets as the node passes them around, and the reasons it turns one away."""
+"""Targets as the node passes them around, and the frame ids it accepts."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ..motion import TargetRefused
+
 Floats = tuple[float, ...]
 
 MAX_FRAME_BYTES = 255
-
-
-class Refused(ValueError):
-    """A message that the node cannot use. `cause` is the word that diagnostics count it under."""
-
-    def __init__(self, cause: str, reason: str) -> None:
-        super().__init__(reason)
-        self.cause = cause
 
 
 class Target(NamedTuple):
@@ -43,7 +37,7 @@ def frame_name(frame_id: bytes) -> str:
         name = frame_id.decode(errors="replace").lstrip("/")
         if name.isprintable() and "\N{REPLACEMENT CHARACTER}" not in name:
             return name.strip()
-    raise Refused(
+    raise TargetRefused(
         "frame",
         f"frame id {frame_id[:60]!r} is not printable text of at most {MAX_FRAME_BYTES} bytes",
     )

@@ -9,8 +9,9 @@ from nav_msgs.msg import Odometry, Path
 from rclpy.serialization import deserialize_message, serialize_message
 from sensor_msgs.msg import Imu
 
+from quat_interp import TargetRefused
 from quat_interp.ros import decoding, encoding
-from quat_interp.ros.targets import Refused, Target, frame_name
+from quat_interp.ros.targets import Target, frame_name
 from support.ros_motion import fill, headed, pose, quaternion, tf, transform, yaw
 from tf2_msgs.msg import TFMessage
 
@@ -99,21 +100,21 @@ def test_imu_rate(rate, variance, expected):
 def test_imu_without_orientation_is_not_read_as_the_identity():
     message = Imu()
     message.orientation_covariance[0] = -1.0
-    with pytest.raises(Refused, match="no orientation"):
+    with pytest.raises(TargetRefused, match="no orientation"):
         decoding.imu(serialize_message(message))
 
 
 def test_path_in_two_frames_is_refused():
     message = headed(Path(poses=[pose(Q, frame="odom")]), "map")
-    with pytest.raises(Refused, match="'map' and 'odom'"):
+    with pytest.raises(TargetRefused, match="'map' and 'odom'"):
         decoding.path(serialize_message(message))
 
 
 def test_oversized_messages_are_refused_by_their_count_alone():
     empty = serialize_message(headed(Path(), "map"))
-    with pytest.raises(Refused, match="1000000 poses; the limit is 10000"):
+    with pytest.raises(TargetRefused, match="1000000 poses; the limit is 10000"):
         decoding.path(empty[:20] + struct.pack("<I", 10**6))
-    with pytest.raises(Refused, match="the limit is 10"):
+    with pytest.raises(TargetRefused, match="the limit is 10"):
         decoding.transforms(empty[:4] + struct.pack("<I", 11), 10)
 
 
@@ -126,5 +127,5 @@ def test_truncated_message_raises():
 
 @pytest.mark.parametrize("frame_id", [b"\xff\xfe", b"a\0b", b"a\nb", b"x" * 256])
 def test_odd_frame_ids_are_refused(frame_id):
-    with pytest.raises(Refused, match="frame id"):
+    with pytest.raises(TargetRefused, match="frame id"):
         frame_name(frame_id)
