@@ -5,6 +5,7 @@ from math import dist, hypot, isfinite
 from typing import Any
 
 from ..rotation import floats
+from .renormalizer import UNIT_ROUNDING
 from .settings import Settings
 from .vectors import ZERO, Point, Vector, length, scale, subtract
 
@@ -49,7 +50,7 @@ def check_orientation(values: Sequence[float], settings: Settings) -> floats.Qua
             f"orientation {q} has length {norm:.6g}, further from 1 than"
             f" input_norm_tolerance ({settings.input_norm_tolerance:g})",
         )
-    return q if abs(norm - 1.0) < 3e-16 else floats.normalize(q)
+    return q if abs(norm - 1.0) < UNIT_ROUNDING else floats.normalize(q)
 
 
 def check_position(values: Sequence[float], output: Vector | None, settings: Settings) -> Vector:

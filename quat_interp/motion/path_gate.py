@@ -7,6 +7,7 @@ import numpy as np
 
 from ..rotation.floats import Quaternion
 from .gate import TargetRefused, check_pose
+from .renormalizer import UNIT_ROUNDING
 from .settings import Settings
 from .ticks import nanoseconds
 from .vectors import Vector
@@ -58,7 +59,7 @@ def check_path(
         except TargetRefused as refusal:
             raise TargetRefused(refusal.cause, f"path pose {index}: {refusal}") from None
         output = output or checked[1]
-    norms[abs(norms - 1.0) < 3e-16] = 1.0  # Those that are unit stay bit for bit the same.
+    norms[abs(norms - 1.0) < UNIT_ROUNDING] = 1.0
     return Path(stamps.tolist(), _rows(quats / norms[:, None]), _rows(places))
 
 

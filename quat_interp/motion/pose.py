@@ -4,6 +4,7 @@ from math import isfinite
 from struct import Struct
 from typing import NamedTuple
 
+from ..rotation import to_euler
 from ..rotation.floats import Quaternion
 from .channel import Channel
 from .modes.mode import Move
@@ -42,7 +43,7 @@ class Pose:
         """Put the output somewhere, keeping any goal it has."""
         if orientation is not None:
             space = _LEVEL if settings.keep_level else _ROTATIONS
-            point = _LEVEL.angles(orientation) if settings.keep_level else orientation
+            point = to_euler(orientation) if settings.keep_level else orientation
             self.orientation = _placed(self.orientation, space, point, settings)
         if position is not None:
             self.position = _placed(self.position, _POSITIONS, position, settings)

@@ -5,6 +5,9 @@ from math import hypot
 from ..rotation import floats
 from .settings import Settings
 
+# Dividing by a norm that is this close to 1 would only shake the last bit.
+UNIT_ROUNDING = 3e-16
+
 
 class Renormalizer:
     def __init__(self) -> None:
@@ -20,6 +23,5 @@ class Renormalizer:
         if drift > settings.renormalize_tolerance or 0 < settings.renormalize_period <= self._ticks:
             self._ticks = 0
             self.count += 1
-            # Dividing by a norm that is 1 to the last bit would only shake that bit.
-            return floats.normalize(q) if drift > 3e-16 else q
+            return floats.normalize(q) if drift > UNIT_ROUNDING else q
         return q

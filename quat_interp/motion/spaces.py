@@ -126,13 +126,9 @@ class LevelRotations(Space):
         roll, pitch, yaw = step
         return (roll, pitch, yaw - tau if yaw > 0.0 else yaw + tau), 2.0 * (pi - abs(yaw))
 
-    def angles(self, orientation: Point) -> Vector:
-        """Roll, pitch and yaw of a quaternion."""
-        return to_euler(orientation)
-
     def enter(self, value: Point, rate: Vector | None) -> tuple[Point, Vector | None]:
         # Near the poles a given rate says little about yaw, so the stream's own steps are used.
-        return (0.0, *self.angles(value)[1:]), None
+        return (0.0, *to_euler(value)[1:]), None
 
     def enter_all(self, values: list[Point]) -> list[Point]:
         return [self.enter(value, None)[0] for value in values]

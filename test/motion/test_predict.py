@@ -5,12 +5,8 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from benchmarks import tracking
-from support.motion import IDENTITY, limits, run, stream, target, turned, z
+from support.motion import IDENTITY, limits, run, stream, sway, target, turned, z
 from support.recorded import shared_recording
-
-
-def sway(t):
-    return np.array((0.3 * math.sin(2 * t), 0.2 * math.sin(3.1 * t + 1), 0.4 * math.cos(1.3 * t)))
 
 
 def rms_error(trace, motion, start=2):

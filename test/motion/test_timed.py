@@ -7,11 +7,20 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from quat_interp import TargetRefused
-from support.motion import GENTLE, IDENTITY, ORIGIN, angle, ns, path, run, stream, target, turned, z
-
-
-def sway(t):
-    return np.array((0.3 * math.sin(2 * t), 0.2 * math.sin(3.1 * t + 1), 0.4 * math.cos(1.3 * t)))
+from support.motion import (
+    GENTLE,
+    IDENTITY,
+    ORIGIN,
+    angle,
+    ns,
+    path,
+    run,
+    stream,
+    sway,
+    target,
+    turned,
+    z,
+)
 
 
 def worst_error(trace, delay):

@@ -38,6 +38,11 @@ def turned(rotvec):
     return tuple(Rotation.from_rotvec(rotvec).as_quat())
 
 
+def sway(t):
+    """A smooth rotation vector on all three axes, well inside the default limits."""
+    return np.array((0.3 * math.sin(2 * t), 0.2 * math.sin(3.1 * t + 1), 0.4 * math.cos(1.3 * t)))
+
+
 def angle(a, b):
     return (Rotation.from_quat(a) * Rotation.from_quat(b).inv()).magnitude()
 
