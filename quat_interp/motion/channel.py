@@ -50,6 +50,8 @@ class Channel:
     def advance(self, now_ns: int, dt: float) -> None:
         reference = self.reference
         if reference is None:
+            if now_ns > self.pace.until_ns:
+                self.pace = FULL_PACE
             self.settled = self.output.approach(self.goal, self.pace, dt)
         elif now_ns < reference.end_ns:
             self.output.follow(reference, now_ns, dt)

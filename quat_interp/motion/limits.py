@@ -35,10 +35,11 @@ class Limits(NamedTuple):
 
 
 class Pace(NamedTuple):
-    """A speed that suits a stream, and the time over which to ease into it."""
+    """A speed that suits a stream, the time over which to ease into it, and when it expires."""
 
     speed: float = inf
     easing_time: float = 0.0
+    until_ns: float = inf
 
 
 FULL_PACE = Pace()

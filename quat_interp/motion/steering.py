@@ -111,7 +111,7 @@ class Steering:
         reach = lead + 0.5 * size / jerk
         cx, cy, cz = gx + reach * nx, gy + reach * ny, gz + reach * nz
         speed = hypot(cx, cy, cz)
-        allowed, easing_time = pace
+        allowed, easing_time, _ = pace
         if allowed >= top_speed:
             allowed, easing_time = top_speed, 0.0
         if speed > allowed:

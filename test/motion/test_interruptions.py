@@ -204,3 +204,14 @@ def test_a_limit_that_holds_the_output_back_is_named(mode, tight, setting):
     assert smoother.status().held_back_by == setting
     run([], ticks=np.arange(6, 30, 0.05), smoother=smoother)
     assert smoother.status().held_back_by is None
+
+
+@MODES
+@pytest.mark.parametrize("at", [0.2, 0.4, 0.45])
+def test_a_goal_where_the_moving_output_is_gets_reached(mode, at):
+    settings = {"hz": 100, "mode": mode, "start_position": ORIGIN, **HOME}
+    far = target(0, IDENTITY, (1, 0, 0))
+    here = run([far], at, **settings).positions[-1] + (1e-4, 0, 0)
+    delay = 2.1 * at if mode == "timed" else 0
+    trace = run([far, target(at + 1e-6, IDENTITY, here)], at + delay + 1, **settings)
+    assert trace.settled[-1] and trace.samples[-1].position == tuple(here)

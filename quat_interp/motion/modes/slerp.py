@@ -131,7 +131,9 @@ def _pace(leg: _Leg, until_next: float, arrival: Arrival) -> Pace:
     speed = stoppable_speed(
         leg.distance, wait, acceleration / _BRAKING_MARGIN, jerk / _BRAKING_MARGIN**2
     )
-    return Pace(speed, _EASING_SHARE * until_next)
+    # The pace is for the distance seen now. Braking may carry the output much further off.
+    overdue_ns = arrival.now_ns + 1e9 * (until_next + leg.limits.braking_time(speed))
+    return Pace(speed, _EASING_SHARE * until_next, overdue_ns)
 
 
 def _strays(path: object, settings: Settings) -> bool:
