@@ -11,10 +11,12 @@ import pytest
 PACKAGE = Path(__file__).parents[1] / "quat_interp"
 MAY_IMPORT = {
     "rotation": set(),
-    "motion": {"rotation"},
+    "settings": set(),
+    "motion": {"rotation", "settings"},
     "recordings": {"rotation"},
-    "ros": {"rotation", "motion", "recordings"},
-    "cli": {"rotation", "motion", "recordings", "ros"},  # `quat-interp node` starts the node.
+    "ros": {"rotation", "settings", "motion", "recordings"},
+    # `quat-interp node` starts the node.
+    "cli": {"rotation", "settings", "motion", "recordings", "ros"},
 }
 
 
@@ -37,7 +39,7 @@ def test_imports_point_one_way(part):
 
 
 def test_the_engine_knows_no_ros_and_no_clock():
-    top_level = {name.split(".")[0] for name in imported_by("motion")}
+    top_level = {name.split(".")[0] for name in (*imported_by("motion"), *imported_by("settings"))}
     assert top_level - sys.stdlib_module_names == {"quat_interp", "numpy", "yaml"}
     assert not top_level & {"time", "datetime", "threading"}
 

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from ..motion.settings import SETTINGS
 from ..recordings import Recording
 from ..recordings.kinematics import ACCELERATION, JERK, SPEED, Course
 from ..recordings.resampling import find_dropouts
 from ..recordings.tidy import SIGN_FLIPS
 from ..recordings.writing import protect_inputs, staged
+from ..settings import SETTINGS
 from . import files
 
 _HEADROOM = 1.25  # Averaging shaves the true peaks, and a follower has to catch up.

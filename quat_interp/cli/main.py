@@ -12,9 +12,9 @@ from collections.abc import Sequence
 from types import ModuleType
 from typing import NoReturn
 
-from ..motion.settings import SettingError
 from ..recordings import RecordingError
 from ..rotation import BackendError
+from ..settings import SettingError
 
 # What each command does, and the example that ends its help.
 COMMANDS = {

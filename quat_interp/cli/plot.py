@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from .. import rotation
-from ..motion.settings import Settings
 from ..recordings import Recording, RecordingError
 from ..recordings.kinematics import ACCELERATION, SPEED, Course
 from ..recordings.reading import split_source
 from ..recordings.writing import protect_inputs
+from ..settings import Settings
 from . import drawing, files
 from .setting_flags import add_setting_arguments, given_settings
 

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from ..motion import Sample, Smoother, TargetRefused
-from ..motion.settings import Settings
 from ..recordings import Recording, RecordingError
 from ..recordings.grid import Grid
 from ..recordings.recording import BLOCK_ROWS, Floats
 from ..rotation import angle_between
+from ..settings import Settings
 
 _STATUS_PERIOD = 0.05  # Seconds between looks at what holds the output back.
 _TOO_SLOW = "raise the limits, which make the motion take that long"

@@ -4,8 +4,8 @@ import argparse
 from collections.abc import Iterable
 from typing import Any
 
-from ..motion.params_file import read_params_file
-from ..motion.settings import SETTINGS
+from ..settings import SETTINGS
+from ..settings.params_file import read_params_file
 
 _VECTORS = ("start_orientation", "start_position")
 

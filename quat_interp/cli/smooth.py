@@ -2,8 +2,8 @@
 
 import argparse
 
-from ..motion.settings import SETTINGS, Settings
 from ..recordings import RecordingError
+from ..settings import SETTINGS, Settings
 from . import files
 from .replay import Replay
 from .setting_flags import add_setting_arguments, flag_for, given_settings

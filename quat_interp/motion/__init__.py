@@ -1,10 +1,9 @@
 """The engine: targets in, smooth poses out. It imports no ROS and reads no clock."""
 
+from ..settings import SETTINGS, SettingError, Settings, read_params_file
 from .gate import TargetRefused
-from .params_file import read_params_file
 from .path_gate import MAX_WAYPOINTS
 from .pose import Sample
-from .settings import SETTINGS, SettingError, Settings
 from .smoother import Smoother, Status
 
 __all__ = [

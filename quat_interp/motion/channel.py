@@ -1,10 +1,10 @@
 """One half of a pose, orientation or position: its goal, its reference and its output."""
 
+from ..settings import Settings
 from .follower import Follower
 from .limiter import Limiter
 from .limits import FULL_PACE, Pace
 from .reference import Reference
-from .settings import Settings
 from .spaces import Space
 from .vectors import Point
 

@@ -5,8 +5,8 @@ from math import dist, hypot, isfinite
 from typing import Any
 
 from ..rotation import floats
+from ..settings import Settings
 from .renormalizer import UNIT_ROUNDING
-from .settings import Settings
 from .vectors import ZERO, Point, Vector, length, scale, subtract
 
 CheckedPose = tuple[floats.Quaternion, Vector | None]

@@ -2,10 +2,10 @@
 
 from ..rotation import Slerp
 from ..rotation.floats import Quaternion
+from ..settings import Settings
 from .channel import Channel
 from .pose import Sample
 from .segment import Segment
-from .settings import Settings
 from .spaces import Rotations
 
 

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..rotation.floats import Quaternion
+from ..settings import Settings
 from .gate import TargetRefused, check_pose
 from .renormalizer import UNIT_ROUNDING
-from .settings import Settings
 from .ticks import nanoseconds
 from .vectors import Vector
 

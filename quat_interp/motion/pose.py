@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from ..rotation import to_euler
 from ..rotation.floats import Quaternion
+from ..settings import Settings
 from .channel import Channel
 from .modes.mode import Move
 from .renormalizer import Renormalizer
-from .settings import Settings
 from .spaces import LevelRotations, Rotations, Space
 from .vectors import ZERO, Point, Vector
 from .waypoints import Waypoints

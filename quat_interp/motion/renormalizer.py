@@ -3,7 +3,7 @@
 from math import hypot
 
 from ..rotation import floats
-from .settings import Settings
+from ..settings import Settings
 
 # Dividing by a norm that is this close to 1 would only shake the last bit.
 UNIT_ROUNDING = 3e-16

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..rotation import Slerp
+from ..settings import SettingError, Settings
 from . import gate
 from .gate import OutlierGate, TargetRefused
 from .held_back import HeldBack
@@ -16,7 +17,6 @@ from .path_gate import check_path
 from .paths import follow_path
 from .pose import Pose, Sample
 from .renormalizer import Renormalizer
-from .settings import SettingError, Settings
 from .stream import Stream
 from .ticks import Ticks, nanoseconds
 from .waypoints import Waypoints

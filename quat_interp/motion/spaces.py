@@ -4,8 +4,8 @@ from collections.abc import Callable
 from math import cos, hypot, pi, remainder, sin, sqrt, tan, tau
 
 from ..rotation import Slerp, floats, from_euler, to_euler
+from ..settings import Settings
 from .limits import Limits
-from .settings import Settings
 from .vectors import Point, Vector, add, add_scaled, scale
 
 Path = Callable[[float], Point]

@@ -1,6 +1,6 @@
 """The timing of arriving targets: whose clock they carry, their order and their interval."""
 
-from .settings import Settings
+from ..settings import Settings
 
 # Stamps further from our clock than these come from another one. `timed` honours stamps further
 # ahead, and as far behind as its delay can absorb.

@@ -5,7 +5,7 @@ from collections import deque
 from dataclasses import dataclass
 
 from ..motion import Sample, Smoother, TargetRefused
-from ..motion.settings import Settings
+from ..settings import Settings
 from .encoding import TransformIds
 from .frames import Frames, NoTransform
 from .journal import Journal

@@ -14,8 +14,8 @@ from collections.abc import Sequence
 from geometry_msgs.msg import QuaternionStamped
 from rclpy.serialization import deserialize_message
 
-from ..motion.settings import SettingError, Settings
 from ..rotation import to_euler
+from ..settings import SettingError, Settings
 from . import process
 from .demo_motion import DEMO_RATE
 from .demo_publisher import DemoPublisher

@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..motion.settings import Setting
-from ..motion.values import number
 from ..rotation import floats
+from ..settings import Setting
+from ..settings.values import number
 
 if TYPE_CHECKING:
     from ..recordings import Recording

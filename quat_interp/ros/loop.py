@@ -9,7 +9,7 @@ from typing import Any
 from rclpy.logging import LoggingSeverity
 from rclpy.node import Node
 
-from ..motion.settings import Settings
+from ..settings import Settings
 from . import encoding
 from .body import Body, Surroundings
 from .fleet import Fleet

@@ -7,7 +7,7 @@ from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
-from ..motion.settings import SETTINGS, SettingError, Settings
+from ..settings import SETTINGS, SettingError, Settings
 
 _OWNED_BY_ROS = ("use_sim_time", "start_type_description_service", "qos_overrides.")
 

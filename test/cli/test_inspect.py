@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from quat_interp.motion.params_file import read_params_file
 from quat_interp.recordings import write_recording
+from quat_interp.settings.params_file import read_params_file
 from support.recorded import shared_recording
 from support.trajectories import run, turning
 

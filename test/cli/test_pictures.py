@@ -5,8 +5,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from quat_interp.cli import compare, drawing, plot
-from quat_interp.motion.settings import Settings
 from quat_interp.recordings import write_recording
+from quat_interp.settings import Settings
 from support.trajectories import run, turning
 
 pytest.importorskip("matplotlib", reason="pictures need matplotlib")

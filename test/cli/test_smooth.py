@@ -7,8 +7,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from quat_interp.cli.setting_flags import flag_for
 from quat_interp.motion import Smoother
-from quat_interp.motion.settings import SETTINGS
 from quat_interp.recordings import read_recording, write_recording
+from quat_interp.settings import SETTINGS
 from support.recorded import shared_recording
 from support.trajectories import EPOCH_NS, about_z, angles_between, run, turning, wandering, yaw_of
 

@@ -15,8 +15,8 @@ from geometry_msgs.msg import PoseStamped
 from rcl_interfaces.srv import GetParameters
 from rclpy.parameter import parameter_value_to_python
 
-from quat_interp.motion.params_file import read_params_file
-from quat_interp.motion.settings import SETTINGS
+from quat_interp.settings import SETTINGS
+from quat_interp.settings.params_file import read_params_file
 from support.installing import CHECKOUT, copy_checkout, run, sourced
 from support.ros_motion import assert_safe, frames_in, is_at, pose, yaw
 from support.ros_rig import Rig

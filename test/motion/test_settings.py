@@ -105,3 +105,10 @@ def test_a_start_frame_is_not_silently_ignored_without_tf():
 def test_every_preset_loads_and_differs_from_the_rest():
     loaded = [repr(vars(Settings(**read_params_file(preset)))) for preset in PRESETS]
     assert len(set(loaded)) == len(PRESETS) >= 5
+
+
+def test_settings_cannot_be_assigned_and_the_error_says_what_to_call():
+    smoother = Smoother()
+    with pytest.raises(AttributeError, match=r"configure\(max_angular_velocity=0.1\)"):
+        smoother.settings.max_angular_velocity = 0.1
+    assert smoother.settings == Settings() != Settings(max_bodies=3)

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple, Protocol
 
+from ...settings import Settings
 from ..channel import Channel
-from ..settings import Settings
 from ..stream import Stream
 from ..vectors import Point, Vector
 

@@ -1,9 +1,9 @@
 """`slerp` mode: straight to the newest target. The other modes use it for a lone target."""
 
+from ...settings import Settings
 from ..limiter import Limiter
 from ..limits import FULL_PACE, Limits, Pace, stoppable_speed
 from ..segment import Eased, Fastest, Segment, Timing, peak_pace
-from ..settings import Settings
 from ..vectors import ZERO, Point, Vector, length
 from .mode import Arrival, Move
 

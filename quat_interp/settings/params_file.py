@@ -5,7 +5,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from .settings import Setting, SettingError, find_setting
+from .checked import find_setting
+from .setting import Setting, SettingError
 from .values import flag
 
 NODE_NAME = "quat_interp"
