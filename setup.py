@@ -36,8 +36,8 @@ setup(
         "console_scripts": [
             "quat-interp = quat_interp.cli.main:main",
             "interp_node = quat_interp.ros.main:main",
-            "interp_demo = quat_interp.ros.demo_publisher:main",
-            "interp_marker = quat_interp.ros.marker_node:main",
+            "interp_demo = quat_interp.ros.tools.demo_publisher:main",
+            "interp_marker = quat_interp.ros.tools.marker_node:main",
         ]
     },
 )

@@ -18,7 +18,7 @@ from launch_ros.utilities import make_namespace_absolute, prefix_namespace
 from rclpy.exceptions import NameValidationException
 from rclpy.validate_topic_name import validate_topic_name
 
-from quat_interp.ros.demo_motion import DEMO_RATE
+from quat_interp.ros.tools.demo_motion import DEMO_RATE
 from quat_interp.ros.topics import INPUTS, OUTPUTS
 from quat_interp.settings import SETTINGS, Setting, SettingError
 from quat_interp.settings.params_file import USE_SIM_TIME, presets, read_params_file

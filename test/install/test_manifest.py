@@ -46,7 +46,7 @@ def test_rviz_shows_targets_and_output_and_can_drag():
     displays = {display["Class"].partition("/")[2]: display for display in manager["Displays"]}
     assert all(display["Enabled"] for display in displays.values()), "RViz's default is off"
     assert "TF" in displays and displays["Pose"]["Topic"]["Value"] in INPUTS
-    marker_node = (CHECKOUT / "quat_interp/ros/marker_node.py").read_text()
+    marker_node = (CHECKOUT / "quat_interp/ros/tools/marker_node.py").read_text()
     assert f'"{displays["MarkerArray"]["Topic"]["Value"]}"' in marker_node
     assert f'"{displays["InteractiveMarkers"]["Interactive Markers Namespace"]}"' in marker_node
     assert manager["Tools"][0]["Class"] == "rviz_default_plugins/Interact"

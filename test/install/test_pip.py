@@ -76,6 +76,6 @@ def test_the_node_works_with_ros_beside_it(home, network):
     # As sourcing does. The demo starts the installed node and reports what it receives from it.
     folders = [importlib.util.find_spec(name).origin for name in ("tf2_msgs", "rclpy")]
     ros = ":".join(str(Path(origin).parents[1]) for origin in folders)
-    script = "import quat_interp.ros.demo as demo; print(demo.__file__); exit(demo.main())"
+    script = "import quat_interp.ros.tools.demo as demo; print(demo.__file__); exit(demo.main())"
     output = run("bin/python", "-c", script, "--seconds", 2, cwd=home, PYTHONPATH=ros)
     assert str(home) in output and "->  output" in output

@@ -10,15 +10,15 @@ pytest.importorskip("rclpy")
 
 from geometry_msgs.msg import PoseStamped, QuaternionStamped
 
-from quat_interp.ros.demo_motion import BuiltInMotion
+from quat_interp.ros.tools.demo_motion import BuiltInMotion
 from support.installing import CHECKOUT, run
 from support.recorded import shared_recording
 from support.ros_motion import assert_safe, frames_in, is_at, stamp_ns, turns, yaw, yaw_of
 from support.ros_rig import PATIENCE, Rig
 from tf2_msgs.msg import TFMessage
 
-PUBLISHER = ("-m", "quat_interp.ros.demo_publisher")
-DEMO = (sys.executable, "-m", "quat_interp.ros.demo")
+PUBLISHER = ("-m", "quat_interp.ros.tools.demo_publisher")
+DEMO = (sys.executable, "-m", "quat_interp.ros.tools.demo")
 
 
 def write_turn(path, times):

@@ -17,7 +17,7 @@ from support.ros_rig import LATCHED, Rig
 @pytest.fixture
 def rig(network):
     with Rig(network) as rig:
-        marker = rig.spawn("-m", "quat_interp.ros.marker_node")
+        marker = rig.spawn("-m", "quat_interp.ros.tools.marker_node")
         yield rig
         assert marker.stop() == 0 and "Traceback" not in marker.log, marker.log
 

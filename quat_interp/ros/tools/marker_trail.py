@@ -6,7 +6,7 @@ from geometry_msgs.msg import Point, PoseStamped
 from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
-from ..rotation import floats
+from ...rotation import floats
 
 # One line follows the frame's origin. The other follows the tip of its x axis, as RViz draws it,
 # so that a turn on the spot leaves a trail too.

@@ -12,8 +12,8 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.time import Time
 from std_msgs.msg import Header
 
-from ..recordings import read_recording
-from . import process
+from ...recordings import read_recording
+from .. import process
 from .demo_motion import DEMO_RATE, BuiltInMotion, DemoTarget, Playback
 
 # Matches the node whichever target_durability it has.

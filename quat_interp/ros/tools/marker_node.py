@@ -17,9 +17,9 @@ from visualization_msgs.msg import InteractiveMarker, MarkerArray
 from visualization_msgs.msg import InteractiveMarkerControl as Control
 from visualization_msgs.msg import InteractiveMarkerFeedback as Feedback
 
-from . import process
+from .. import process
+from ..inlet import Inlet
 from .demo_publisher import TARGET_QOS
-from .inlet import Inlet
 from .marker_trail import Trail
 
 _NAME = "target"

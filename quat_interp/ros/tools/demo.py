@@ -14,12 +14,12 @@ from collections.abc import Sequence
 from geometry_msgs.msg import QuaternionStamped
 from rclpy.serialization import deserialize_message
 
-from ..rotation import to_euler
-from ..settings import SettingError, Settings
-from . import process
+from ...rotation import to_euler
+from ...settings import SettingError, Settings
+from .. import process
+from ..inlet import Inlet
 from .demo_motion import DEMO_RATE
 from .demo_publisher import DemoPublisher
-from .inlet import Inlet
 
 _REFRESH_SECONDS = 0.1
 _RATE_WINDOW = 20  # Refreshes that the rates are averaged over.

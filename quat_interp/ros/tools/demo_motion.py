@@ -4,12 +4,12 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..rotation import floats
-from ..settings import Setting
-from ..settings.values import number
+from ...rotation import floats
+from ...settings import Setting
+from ...settings.values import number
 
 if TYPE_CHECKING:
-    from ..recordings import Recording
+    from ...recordings import Recording
 
 DEMO_RATE = Setting("demo_rate", 10.0, number(0.01, 10000), "Hz", "Rate of the demo's targets")
 

@@ -1,0 +1,1 @@
+"""Programs that run beside the node: the demo, and what RViz shows."""
