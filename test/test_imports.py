@@ -13,8 +13,8 @@ MAY_IMPORT = {
     "rotation": set(),
     "settings": set(),
     "motion": {"rotation", "settings"},
-    "recordings": {"rotation"},
-    "ros": {"rotation", "settings", "motion", "recordings"},
+    "recordings": {"rotation", "messages"},
+    "ros": {"rotation", "settings", "motion", "messages", "recordings"},
     # `quat-interp node` starts the node.
     "cli": {"rotation", "settings", "motion", "recordings", "ros"},
 }
