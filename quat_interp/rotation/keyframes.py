@@ -118,9 +118,9 @@ class Keyframes:
 
     def _rows_for(self, times: NDArray[Any], compiler: Any) -> NDArray[Any]:
         """Each time's row in the tables."""
-        if compiler:
+        if search := compiler and compiler.build("search"):
             rows = np.empty(len(times), np.intp)
-            compiler.search()(self._times, times, rows)
+            search(self._times, times, rows)
             return rows
         # Times in order span few keyframes, and a search among only those is much shorter.
         first, last = self._times.searchsorted([times.min(), times.max()], side="right")

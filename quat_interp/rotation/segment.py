@@ -14,13 +14,15 @@ from ._kernels.dialects import FLOATS
 from ._kernels.kernel import Kernel
 from ._kernels.scalar import on_scalars, statements
 from ._kernels.signature import NUMBER, ROTATION, Kind
-from ._kernels.tracing import Trace, define, load
+from ._kernels.source import define, indented, load
+from ._kernels.tracing import Trace
 from .floats import Quaternion
 
 # nlerp strays from slerp by 0.032 arc**3 rad: at these dot products, under a thirtieth of eps.
 NLERP_THRESHOLDS = {"float64": 1.0 - 1e-11, "float32": 1.0 - 1e-5}
 
 _Q, _KNOWN_Q, _KNOWN = (4,), Kind((4,), checked=False), Kind((), checked=False)
+_TERMS = 4 + 4 + 3  # The start, the end and the weights' terms, in one tuple.
 _NUMBERS = (float, int, np.floating, np.integer)
 
 _PREPARE = Kernel(formulas.segment, _Q, _Q, (), (3,), q0=ROTATION, q1=ROTATION)
@@ -46,7 +48,9 @@ def _chord(terms: Any, t: Any) -> Any:
 @cache
 def _evaluator(precision: str, uses_nlerp: bool) -> Any:
     """A function of (start, end and weights' terms in one tuple; t) that gives Python floats."""
-    function = on_scalars(_chord if uses_nlerp else _arc, np.dtype(precision), terms=(11,), t=())
+    function = on_scalars(
+        _chord if uses_nlerp else _arc, np.dtype(precision), terms=(_TERMS,), t=()
+    )
     if precision == "float64":
         return function
     return lambda terms, t: tuple(map(float, function(terms, np.float32(t))))
@@ -56,13 +60,14 @@ def _inlined_call() -> Callable[..., Any]:
     """`Slerp.__call__`, with the usual case written into it to spare a second Python call."""
     trace = Trace(FLOATS, np.float64)
     body = [
-        '"The orientation at fraction t: a tuple of floats for a number, an array for an array."',
-        "if type(t) is float and t >= 0.0 and t <= 1.0 and self._usual:",
-        "    terms = self._terms",
-        *("    " + line for line in statements(trace, _arc, {"terms": (11,), "t": ()})),
-        "return self._evaluate(t)",
+        "if type(arg1) is float and arg1 >= 0.0 and arg1 <= 1.0 and self._usual:",
+        "    arg0 = self._terms",
+        *indented(statements(trace, _arc, [(_TERMS,), ()])),
+        "return self._evaluate(arg1)",
     ]
-    return load(define(trace, "__call__", ["self", "t"], body), "__call__")
+    call = load(define(trace, ["self", "arg1"], body, known_as=["self", "t"]), "__call__")
+    call.__doc__ = "The orientation at fraction t: floats for a number, an array for an array."
+    return call
 
 
 @cache

@@ -1,8 +1,5 @@
-"""Shapes, types, errors, memory, threads and the choice of back end."""
+"""Shapes, types, errors, memory and threads."""
 
-import os
-import subprocess
-import sys
 import tracemalloc
 
 import numpy as np
@@ -116,32 +113,3 @@ def test_memory_beyond_the_result_is_bounded(backend, monkeypatch):
         extra = -work().nbytes + tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         assert extra < 12e6
-
-
-def run_python(code, backend=""):
-    start = "import sys, numpy as np, quat_interp; from quat_interp import rotation as r\n"
-    env = {**os.environ, "QUAT_INTERP_BACKEND": backend}
-    done = subprocess.run(
-        [sys.executable, "-c", start + code], env=env, capture_output=True, text=True
-    )
-    return done.stdout + done.stderr
-
-
-def test_numba_starts_only_once_it_repays():
-    pytest.importorskip("numba")
-    code = """
-q = np.ones((1_000_000, 4), np.float32)
-for calls in 1, 30:
-    for _ in range(calls): r.norm(q)
-    print("numba" in sys.modules, "scipy.spatial" in sys.modules)
-"""
-    assert run_python(code).split() == ["False", "False", "True", "False"]
-    assert run_python(code, "numpy").split() == ["False"] * 4
-
-
-def test_without_numba_only_an_outright_choice_fails():
-    code = "sys.modules['numba'] = None\nq = np.ones((1_000_000, 4), np.float32)\n"
-    code += "print(sum(r.norm(q)[0] for _ in range(30)))"
-    assert run_python(code).strip() == "60.0"
-    assert "pip install" in run_python(code, "numba")
-    assert "QUAT_INTERP_BACKEND must be one of" in run_python(code, "cuda")

@@ -105,7 +105,7 @@ def long_slerp(a: Vector, b: Vector, t: Value) -> Vector:
     # Equal orientations, give or take rounding, have no axis to go round: stay.
     stretch = select(angle > 8 * angle.eps, 1.0 - 2.0 * pi / nonzero(angle), 1.0)
     return patch(
-        (t >= 1.0) & (t <= 1.0),
+        t == 1.0,
         turn(a, scale(short, stretch * t)),
         lambda: scale(align(b, a), select(stretch < 1.0, -1.0, 1.0)),
     )

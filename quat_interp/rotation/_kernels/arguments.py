@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .scalar import Shape
-from .signature import OUT_OF_RANGE, Kind
+from .signature import OUT_OF_RANGE, Kind, Shape
 
 FLOAT32, FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
 

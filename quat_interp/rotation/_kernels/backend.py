@@ -1,12 +1,14 @@
 """Which back end runs a batch, and on how many threads."""
 
+import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 from importlib import import_module
-from typing import Any
+from threading import Lock
+from typing import Any, NamedTuple
 
 BACKENDS = ("auto", "numpy", "numba")
 
@@ -17,6 +19,8 @@ BULK_ROWS = 20_000
 
 _chosen: ContextVar[str | None] = ContextVar("backend", default=None)
 _bulk_rows_done = 0
+_numba_failed = False
+_building = Lock()
 
 
 class BackendError(ValueError, ImportError):
@@ -44,12 +48,40 @@ def _start_numba() -> Any:
     """The numba back end, or the error that keeps it from starting."""
     try:
         return import_module(".compiled", __package__)
-    except ImportError as error:
+    except Exception as error:  # Built for another NumPy, it raises SystemError and the like.
         return error
 
 
-def compiler_for(rows: int) -> Any:
-    """The module `compiled` if a batch of this size should run on numba, else None."""
+class Compiler(NamedTuple):
+    """numba, and whether it was asked for by name. If it was not, NumPy covers for its failures."""
+
+    required: bool
+
+    def build(self, builder: str, *arguments: Any) -> Any:
+        """What this function of the module `compiled` returns, or None if numba fails."""
+        with _building:  # The threads of one batch all ask at once.
+            return self._build(builder, *arguments)
+
+    def _build(self, builder: str, *arguments: Any) -> Any:
+        global _numba_failed
+        if _numba_failed and not self.required:
+            return None
+        try:
+            if isinstance(module := _start_numba(), Exception):
+                raise module
+            return getattr(module, builder)(*arguments)
+        except Exception as error:
+            reason = f"numba cannot run ({type(error).__name__}: {error})"
+            if self.required:
+                raise BackendError(f"{reason}: pip install --upgrade numba") from error
+            _numba_failed = True
+            if not (isinstance(error, ModuleNotFoundError) and error.name == "numba"):
+                logging.getLogger("quat_interp").warning("%s, so batches stay on NumPy", reason)
+            return None
+
+
+def compiler_for(rows: int) -> Compiler | None:
+    """The compiler if a batch of this size should run on numba, else None."""
     global _bulk_rows_done
     name = _chosen.get() or os.environ.get("QUAT_INTERP_BACKEND") or "auto"
     if name not in BACKENDS:
@@ -58,14 +90,9 @@ def compiler_for(rows: int) -> Any:
         return None
     if name == "auto":
         _bulk_rows_done += rows
-        if _bulk_rows_done < ROWS_TO_REPAY_NUMBA:
+        if _bulk_rows_done < ROWS_TO_REPAY_NUMBA or _numba_failed:
             return None
-    compiler = _start_numba()
-    if not isinstance(compiler, ImportError):
-        return compiler
-    if name == "numba":
-        raise BackendError(f"the numba back end cannot start ({compiler}): pip install numba")
-    return None
+    return Compiler(required=name == "numba")
 
 
 def thread_count() -> int:

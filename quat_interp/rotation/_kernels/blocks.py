@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .backend import thread_count
-from .scalar import Shape
+from .signature import Shape
 
 Block = TypeVar("Block")
 

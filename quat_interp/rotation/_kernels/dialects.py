@@ -1,6 +1,7 @@
-"""How Python floats and NumPy spell each operation. numba's spelling is in `compiled`."""
+"""How Python floats and NumPy spell each operation. numba's spelling is in `loops`."""
 
 from collections.abc import Callable
+from typing import Any
 
 from . import elementary
 from .operations import dot, sqrt
@@ -11,7 +12,12 @@ def _root_of_squares(*v: Value) -> Value:
     return sqrt(dot(v, v))
 
 
-COMMON: dict[str, str | Callable[..., Value]] = {
+def _hypot(*v: Value) -> Value:
+    trace = next(x.trace for x in v if isinstance(x, Value))
+    return trace.evaluate(f"hypot({', '.join(map(trace.spell, v))})", is_truth=False)
+
+
+COMMON: dict[str, str | Callable[..., Any]] = {
     "add": "{} + {}",
     "subtract": "{} - {}",
     "multiply": "{} * {}",
@@ -20,13 +26,16 @@ COMMON: dict[str, str | Callable[..., Value]] = {
     "absolute": "abs({})",
     "less": "{} < {}",
     "less_equal": "{} <= {}",
+    "equal": "{} == {}",
+    "not_equal": "{} != {}",
+    "not": "not {}",
     "and": "{} & {}",
     "or": "{} | {}",
     "number_below": "{} <= {}",
     **{name: name + "({})" for name in ("sqrt", "sin", "cos", "asin", "exp", "log")},
     "acute_sin": "sin({})",
-    **{name: name + "({}, {})" for name in ("atan2", "copysign", "maximum")},
-    **{f"length{size}": _root_of_squares for size in (2, 3, 4)},
+    **{name: name + "({}, {})" for name in ("atan2", "copysign", "maximum", "minimum")},
+    "length": _root_of_squares,
 }
 
 _SCALAR = {
@@ -36,6 +45,7 @@ _SCALAR = {
     "select": "{1} if {0} else {2}",
     "patched": lambda condition, value, usual: value,
     "maximum": "{0} if {0} > {1} else {1}",
+    "minimum": "{0} if {0} < {1} else {1}",
 }
 
 FLOATS = Dialect(
@@ -44,20 +54,21 @@ FLOATS = Dialect(
         **_SCALAR,
         # The type test turns away lists of arrays and the like, which also survive arithmetic.
         "number_below": "type({0}) is float and {0} <= {1}",
-        **{f"length{size}": f"hypot({', '.join(['{}'] * size)})" for size in (2, 3, 4)},
+        "length": _hypot,
     },
-    require="if not {condition}: raise ValueError",
+    require="if not {condition}: raise ValueError(' '.join(checks[{number}]))",
     branch="{}",
-    typed_constants=False,
+    constant=None,
+    one_row=True,
 )
 
 _FROM_NUMPY = (
     "from numpy import arcsin as asin, arctan2 as atan2, copysign, cos, count_nonzero, exp, log, "
-    "maximum, sin, sqrt, tan, where"
+    "logical_not, maximum, minimum, sin, sqrt, tan, where"
 )
 
 # One row in NumPy scalars, the only way to compute in float32 without an array.
-NUMPY_SCALARS = Dialect(_FROM_NUMPY, _SCALAR, require=FLOATS.require, branch="{}")
+NUMPY_SCALARS = Dialect(_FROM_NUMPY, _SCALAR, require=FLOATS.require, branch="{}", one_row=True)
 
 
 def _acute_sin(x: Value) -> Value:
@@ -70,6 +81,7 @@ NUMPY = Dialect(
     operations={
         **COMMON,
         "acute_sin": _acute_sin,
+        "not": "logical_not({})",
         "select": "where({}, {}, {})",
         "patched": "where({}, {}, {})",
     },

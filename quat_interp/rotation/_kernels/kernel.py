@@ -10,11 +10,13 @@ from numpy.typing import NDArray
 
 from . import blocks
 from .arguments import FLOAT64, Layout, as_array, layout, refusal
-from .backend import compiler_for
+from .backend import Compiler, compiler_for
 from .dialects import FLOATS
+from .loops import loop_source
 from .scalar import statements
-from .signature import Signature
-from .tracing import Trace, define, load
+from .signature import Kind, Shape, Signature, argument_names
+from .source import define, indented, load
+from .tracing import Trace
 from .vectorized import compile_block
 
 # Up to this many rows, a Python loop beats NumPy's cost for each operation.
@@ -26,11 +28,16 @@ Array = NDArray[Any]
 Runner = Callable[[int, Sequence[Array]], Any]
 
 
+def _fail(*_: Any) -> bool:
+    """Stands in for a loop that could not be compiled, and leaves every block to NumPy."""
+    return False
+
+
 class Kernel(Signature):
     """Code is generated on first use, so a function that is never called costs nothing."""
 
-    def __init__(self, *args: Any, **kinds: Any) -> None:
-        super().__init__(*args, **kinds)
+    def __init__(self, formula: Callable[..., Any], /, *results: Shape, **kinds: Kind) -> None:
+        super().__init__(formula, *results, **kinds)
         self._made: dict[Any, Any] = {}
         self._layout: Callable[..., Layout] = lru_cache(64)(partial(layout, self.kinds))
         self._one_row = cache(partial(self._on_floats, otherwise=lambda *_: None))
@@ -43,7 +50,7 @@ class Kernel(Signature):
     def _on_floats(self, dtype: np.dtype, otherwise: Callable[..., Any]) -> Any:
         """The formula on one row of plain floats. Anything else, or bad input, is passed on."""
         trace = Trace(FLOATS, dtype)
-        shapes = {name: kind.shape for name, kind in self.kinds.items()}
+        shapes = dict(zip(argument_names(len(self.shapes)), self.shapes, strict=True))
         plain = " and ".join(
             f"(type({name}) is tuple or type({name}) is list)"
             if shape
@@ -53,12 +60,12 @@ class Kernel(Signature):
         body = [
             f"if {plain}:",
             "    try:",
-            *(8 * " " + line for line in statements(trace, self.checked, shapes)),
+            *indented(statements(trace, self.checked, self.shapes), 2),
             "    except (TypeError, ValueError, ArithmeticError):",
             "        pass",
             f"return otherwise({', '.join(shapes)})",
         ]
-        return load(define(trace, self.name, list(shapes), body), self.name, otherwise=otherwise)
+        return load(define(trace, list(shapes), body), self.name, otherwise=otherwise)
 
     def on_arrays(self, *given: Any, out: Any = None) -> Any:
         """`out`, if given, lists a contiguous array for each result, apart from the arguments."""
@@ -132,9 +139,14 @@ class Kernel(Signature):
             self._made[dtype] = compile_block(self, dtype)
         return self._made[dtype](*flat)
 
-    def _numba_runner(self, dtype: np.dtype, fixed: tuple[bool, ...], compiler: Any) -> Runner:
+    def _numba_runner(self, dtype: np.dtype, fixed: tuple[bool, ...], compiler: Compiler) -> Runner:
         """Tries the loop without the rare branches, then the one with them, then NumPy."""
-        loop = cache(partial(compiler.compile_loop, self, dtype, fixed))
+
+        @cache
+        def loop(skips_branches: bool) -> Any:
+            source = loop_source(self, dtype, fixed, skips_branches)
+            arrays = len(self.kinds), len(self.results)
+            return compiler.build("compile_loop", self.name, source, dtype, *arrays) or _fail
 
         def run(count: int, flat: Sequence[Array]) -> Any:
             # A taste of the block saves a wasted pass where every row needs a branch.

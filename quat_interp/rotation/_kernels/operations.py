@@ -8,6 +8,7 @@ from .tracing import Value, Vector, apply
 
 
 def select(condition: Value, if_true: Value | float, if_false: Value | float) -> Value:
+    """Both sides may be computed, so each must be safe: Python floats raise on 1/0 and sqrt(-1)."""
     return apply("select", condition, if_true, if_false)
 
 
@@ -18,7 +19,13 @@ def within(x: Value, low: float | None, high: float) -> Value:
 
 
 def maximum(x: Value, y: Value | float) -> Value:
+    """The larger. If either is NaN, the result depends on the back end."""
     return apply("maximum", x, y)
+
+
+def minimum(x: Value, y: Value | float) -> Value:
+    """The smaller. If either is NaN, the result depends on the back end."""
+    return apply("minimum", x, y)
 
 
 def copysign(size: Value | float, sign: Value) -> Value:
@@ -67,7 +74,7 @@ def dot(a: Vector, b: Vector) -> Value:
 
 
 def length(v: Vector) -> Value:
-    return apply(f"length{len(v)}", *v)
+    return apply("length", *v)
 
 
 def polynomial(x: Value, coefficients: Sequence[Value | float]) -> Value:

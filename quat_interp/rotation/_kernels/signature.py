@@ -1,11 +1,13 @@
 """What a formula takes and gives, and what it demands of its arguments."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from math import prod
 from typing import Any, NamedTuple
 
 from .operations import dot, within
-from .scalar import Shape, flatten, stand_in
 from .tracing import Trace, Value, require
+
+Shape = tuple[int, ...]
 
 # Bounds on a squared length, leaving the formulas room to square and multiply.
 _LARGEST_SQUARE = {"float64": 1e290, "float32": 1e30}
@@ -37,25 +39,71 @@ MATRIX = Kind((3, 3))
 NUMBER = Kind(())
 
 
-class Signature:
-    """A formula with the kinds of its arguments and the row shapes of its results."""
+def argument_names(count: int) -> list[str]:
+    return [f"arg{number}" for number in range(count)]
 
-    def __init__(self, formula: Callable[..., Any], *results: Shape, **kinds: Kind) -> None:
+
+def stand_ins(trace: Trace, shapes: Iterable[Shape]) -> dict[str, Any]:
+    """What a formula receives for each argument: a value, or (nested) lists of them."""
+
+    def stand_in(name: str, shape: Shape) -> Any:
+        if not shape:
+            return Value(trace, name)
+        return [stand_in(f"{name}_{i}", shape[1:]) for i in range(shape[0])]
+
+    listed = list(shapes)
+    names = argument_names(len(listed))
+    return {name: stand_in(name, shape) for name, shape in zip(names, listed, strict=True)}
+
+
+def flatten(nested: Any) -> list[Any]:
+    if isinstance(nested, list | tuple):
+        return [leaf for part in nested for leaf in flatten(part)]
+    return [nested]
+
+
+def name_of(formula: Callable[..., Any]) -> str:
+    return getattr(formula, "__name__", "formula").strip("<>")
+
+
+def check_order(formula: Callable[..., Any], names: list[str]) -> None:
+    """Arguments are passed by position, so the formula's own names must not be shuffled."""
+    code = getattr(formula, "__code__", None)
+    own = list(code.co_varnames[: min(code.co_argcount, len(names))]) if code else names
+    if own != names and sorted(own) == sorted(names):
+        raise TypeError(f"{name_of(formula)} takes {', '.join(own)}, got {', '.join(names)}")
+
+
+class Signature:
+    """A formula with the row shapes of its results and the kinds of its arguments, in order."""
+
+    def __init__(self, formula: Callable[..., Any], /, *results: Shape, **kinds: Kind) -> None:
+        check_order(formula, list(kinds))
         self.formula, self.results, self.kinds = formula, results, kinds
-        self.name: str = formula.__name__.strip("<>") + "_"  # No clash with what it calls.
+        self.name = name_of(formula)
+        self.shapes = [kind.shape for kind in kinds.values()]
 
     def parameters(self) -> list[str]:
         """The names of the arrays that a batch function takes."""
-        return [f"in_{x}" for x in self.kinds] + [f"out{i}" for i in range(len(self.results))]
+        inputs = [f"in_{name}" for name in argument_names(len(self.kinds))]
+        return inputs + [f"out{number}" for number in range(len(self.results))]
 
     def checked(self, *arguments: Any) -> Any:
         """The formula behind its checks."""
         for (name, kind), argument in zip(self.kinds.items(), arguments, strict=True):
             kind.check(name, flatten(argument))
-        return self.formula(*arguments)
+        result = self.formula(*arguments)
+        # A compiled loop does not check its indices, and would write past the end of an output.
+        sizes = [len(part) for part in self._parts(result)]
+        if sizes != [prod(shape) for shape in self.results]:
+            raise TypeError(f"{self.name} gives {sizes} numbers, not the shapes {self.results}")
+        return result
 
-    def trace(self, trace: Trace) -> tuple[dict[str, Any], list[list[Value]]]:
-        """The stand-ins for each argument, and the values of each result."""
-        arguments = {name: stand_in(trace, name, kind.shape) for name, kind in self.kinds.items()}
-        result = self.checked(*arguments.values())
-        return arguments, [flatten(part) for part in (result if self.results[1:] else [result])]
+    def _parts(self, result: Any) -> list[list[Any]]:
+        return [flatten(part) for part in (result if len(self.results) > 1 else [result])]
+
+    def trace(self, trace: Trace) -> tuple[dict[str, Any], list[list[str]]]:
+        """The stand-ins for each argument, and how each result's components are spelt."""
+        arguments = stand_ins(trace, self.shapes)
+        parts = self._parts(self.checked(*arguments.values()))
+        return arguments, [[trace.spell(x) for x in part] for part in parts]

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .dialects import NUMPY, NUMPY_BY_TAN
-from .scalar import flatten
-from .signature import Signature
-from .tracing import Trace, condense, define, load
+from .signature import Signature, flatten
+from .source import condense, define, load
+from .tracing import Trace
 
 
 def _has_vector_tan() -> bool:
@@ -39,10 +39,10 @@ def compile_block(signature: Signature, dtype: np.dtype) -> Any:
         names = [value.name for value in flatten(nested)]
         loads.append(f"{', '.join(names)}, = components(in_{name}, {len(names)})")
     for number, values in enumerate(results):
-        stores += [f"out{number}[{k}::{len(values)}] = {v.name}" for k, v in enumerate(values)]
+        stores += [f"out{number}[{k}::{len(values)}] = {v}" for k, v in enumerate(values)]
     body = condense(loads + trace.lines + stores)
-    source = define(trace, signature.name, signature.parameters(), body)
-    function = load(source, signature.name, components=_components, checks=trace.checks)
+    source = define(trace, signature.parameters(), body)
+    function = load(source, signature.name, components=_components)
 
     def block(*arrays: NDArray[Any]) -> Any:
         # Rows that fail a check, and the unused side of a choice, may well overflow.
