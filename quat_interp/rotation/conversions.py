@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from ._formulas import algebra, euler, matrices
 from ._formulas.algebra import scale, unit
 from ._kernels.kernel import Kernel
-from ._kernels.signature import AXIS, MATRIX, NUMBER, ROTATION, VECTOR
+from ._kernels.signature import AXIS, MATRIX, NUMBER, ROTATION, TWO_VECTORS, VECTOR
 
 _Q, _V = (4,), (3,)
 
@@ -45,6 +45,32 @@ def from_matrix(matrix: ArrayLike) -> Any:
     shears by more than a few percent, raises ValueError.
     """
     return _FROM_MATRIX.call(matrix)
+
+
+@cache
+def _6d_kernels(layout: str) -> tuple[Kernel, Kernel]:
+    if layout not in ("columns", "rows"):
+        raise ValueError(f"layout must be 'columns' or 'rows', got {layout!r}")
+    part = layout.removesuffix("s")
+    return (
+        Kernel(lambda q: matrices.to_6d(q, part), (6,), q=ROTATION),
+        Kernel(lambda rot6d: matrices.from_6d(rot6d, part), _Q, rot6d=TWO_VECTORS),
+    )
+
+
+def to_6d(q: ArrayLike, *, layout: str = "columns") -> Any:
+    """The first column of `to_matrix(q)` and then the second, shaped (..., 6). See `from_6d`."""
+    return _6d_kernels(layout)[0].call(q)
+
+
+def from_6d(rot6d: ArrayLike, *, layout: str = "columns") -> Any:
+    """The unit quaternion, with w >= 0, of a matrix's first column followed by its second.
+
+    The two need not be unit or perpendicular: the first keeps its direction, and the second only
+    picks the plane. Zero or parallel ones raise ValueError. PyTorch3D, Diffusion Policy and UMI
+    store the first two rows instead: give `layout="rows"`, or you get the inverse rotation.
+    """
+    return _6d_kernels(layout)[1].call(rot6d)
 
 
 def to_rotvec(q: ArrayLike) -> Any:

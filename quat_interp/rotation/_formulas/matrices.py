@@ -3,13 +3,17 @@
 from collections.abc import Sequence
 
 from .._kernels.operations import dot, select, sqrt
+from .._kernels.signature import LARGEST_SQUARE
 from .._kernels.tracing import Value, Vector, require
-from .algebra import cross, scale, short_arc_sign
+from .algebra import cross, normalize, scale, short_arc_sign
 
 Matrix = Sequence[Vector]
 
 # On the Frobenius norm of m m^T - I. Rounding to two decimals stays well inside it.
 ORTHOGONALITY_TOLERANCE = 0.1
+# The sine of the angle between two vectors. Rounding parallel ones to float32, as a network does,
+# leaves up to a tenth of this, and what is left would choose the rotation.
+PARALLEL_BELOW = 1e-6
 
 
 def to_matrix(q: Vector) -> Matrix:
@@ -44,8 +48,12 @@ def _larger(a: tuple[Value, Vector], b: tuple[Value, Vector]) -> tuple[Value, Ve
 
 
 def from_matrix(m: Matrix, argument: str = "matrix") -> Vector:
-    """Shepperd's method: of the rows of 4 q q^T, take the one with the largest diagonal entry."""
     _require_rotation(m, argument)
+    return _quaternion_of(m)
+
+
+def _quaternion_of(m: Matrix) -> Vector:
+    """Shepperd's method: of the rows of 4 q q^T, take the one with the largest diagonal entry."""
     xy, yz, zx = m[0][1] + m[1][0], m[1][2] + m[2][1], m[2][0] + m[0][2]
     xw, yw, zw = m[2][1] - m[1][2], m[0][2] - m[2][0], m[1][0] - m[0][1]
     outer = (
@@ -62,3 +70,28 @@ def from_matrix(m: Matrix, argument: str = "matrix") -> Vector:
     size = sqrt(dot(q, q))
     q = [part / size for part in q]
     return scale(q, short_arc_sign(q[3]))
+
+
+def _transposed(m: Matrix) -> Matrix:
+    return list(zip(*m, strict=True))
+
+
+def to_6d(q: Vector, part: str) -> Vector:
+    """The matrix's first "column" or "row", then its second."""
+    m = to_matrix(q)
+    first, second, _ = _transposed(m) if part == "column" else m
+    return (*first, *second)
+
+
+def from_6d(rot6d: Vector, part: str) -> Vector:
+    """Gram-Schmidt, after Zhou et al. (2019): the first vector keeps its direction."""
+    smallest = 1.0 / LARGEST_SQUARE[rot6d[0].trace.dtype.name]
+    for which, v in ("first", rot6d[:3]), ("second", rot6d[3:]):
+        require(dot(v, v) >= smallest, "rot6d", f"has a {which} {part} that is zero or too small")
+    x = normalize(rot6d[:3])
+    normal = cross(x, normalize(rot6d[3:]))
+    require(dot(normal, normal) >= PARALLEL_BELOW**2, "rot6d", f"has parallel {part}s")
+    # For nearly parallel vectors, rounding tilts `normal`. Two more products square the axes up.
+    y = normalize(cross(normal, x))
+    axes = x, y, cross(x, y)
+    return _quaternion_of(_transposed(axes) if part == "column" else axes)

@@ -10,7 +10,7 @@ from .tracing import Trace, Value, require
 Shape = tuple[int, ...]
 
 # Bounds on a squared length, leaving the formulas room to square and multiply.
-_LARGEST_SQUARE = {"float64": 1e290, "float32": 1e30}
+LARGEST_SQUARE = {"float64": 1e290, "float32": 1e30}
 
 
 class Kind(NamedTuple):
@@ -23,7 +23,7 @@ class Kind(NamedTuple):
     def check(self, name: str, values: list[Value]) -> None:
         if not self.checked:
             return
-        largest = _LARGEST_SQUARE[values[0].trace.dtype.name]
+        largest = LARGEST_SQUARE[values[0].trace.dtype.name]
         # One test serves for every component: NaN and infinity survive the sum.
         passed = within(dot(values, values), 1.0 / largest if self.nonzero else None, largest)
         require(passed, name, OUT_OF_RANGE)
@@ -36,6 +36,7 @@ QUATERNION = Kind((4,))
 AXIS = Kind((3,), nonzero=True)
 VECTOR = Kind((3,))
 MATRIX = Kind((3, 3))
+TWO_VECTORS = Kind((6,))
 NUMBER = Kind(())
 
 
