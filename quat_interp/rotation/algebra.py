@@ -16,6 +16,8 @@ from ._kernels.operations import dot, length
 from ._kernels.signature import NUMBER, QUATERNION, ROTATION, VECTOR
 
 _Q, _V = (4,), (3,)
+# make_continuous reads each block twice, so the block should stay in the processor's cache.
+_CONTINUITY_ROWS = 65536
 
 _ADD = Kernel(formulas.add, _Q, a=QUATERNION, b=QUATERNION)
 _SUBTRACT = Kernel(formulas.subtract, _Q, a=QUATERNION, b=QUATERNION)
@@ -135,7 +137,7 @@ def make_continuous(quats: ArrayLike) -> Any:
     if given.ndim < 2:
         raise ValueError(f"quats must have shape (n, ..., 4), got {given.shape}")
     result = np.empty(given.shape, np.float32 if given.dtype.char == "f" else np.float64)
-    step = max(1, 65536 // max(1, prod(given.shape[1:-1])))
+    step = max(1, _CONTINUITY_ROWS // max(1, prod(given.shape[1:-1])))
     try:
         _CHECK.call(given[:1])
         result[:1], sign = given[:1], result.dtype.type(1.0)

@@ -9,13 +9,17 @@ from ._curve_tables import METHODS as _METHODS
 from ._curve_tables import extended, starts_and_steps
 from ._kernels import blocks
 from ._kernels.arguments import FLOAT32, FLOAT64, as_array, refusal
-from ._kernels.backend import compiler_for
 from ._kernels.signature import NUMBER
 
 METHODS = tuple(_METHODS)
 OUTSIDE = ("raise", "hold", "extrapolate")
 
+# A block's rows of every table are gathered at once, and should fit in the processor's cache.
 _BLOCK_ROWS = 16384
+# Rates and accelerations divide by a span and by its square, and must not overflow.
+_SHORTEST_SPAN, _LONGEST_SPAN = 1e-30, 1e30
+# Further out than this many spans, a time is surely on another clock, and the angle has few digits.
+_FARTHEST_SPANS = 1e9
 
 
 class Keyframes:
@@ -70,8 +74,9 @@ class Keyframes:
         method = _METHODS[self._method]
         kernel = method.motion if angular_velocity else method.orientation
         outputs = [np.empty(wanted.shape + row, self._dtype) for row in kernel.results]
-        compiler = compiler_for(wanted.size) if wanted.ndim else None
-        run = kernel.runner(self._dtype, (False,) * len(kernel.kinds), compiler, wanted.size)
+        fixed = (False,) * len(kernel.kinds)
+        compiler = kernel.compiler_for(self._dtype, fixed, wanted.size) if wanted.ndim else None
+        run = kernel.runner(self._dtype, fixed, compiler, wanted.size)
 
         def work(block: tuple[int, Any]) -> None:
             first, index = block
@@ -108,8 +113,9 @@ class Keyframes:
         if self._outside == "raise":
             faults.append((beyond, span + " (outside='hold' or 'extrapolate' allows that)"))
         elif self._outside == "extrapolate":
-            far = (times < start - 1e9 * self._spans[0]) | (times > end + 1e9 * self._spans[-1])
-            faults.append((far, span + ", by more than 1e9 spans"))
+            before, after = _FARTHEST_SPANS * self._spans[[0, -1]]
+            far = (times < start - before) | (times > end + after)
+            faults.append((far, f"{span}, by more than {_FARTHEST_SPANS:,.0f} spans"))
         for bad, problem in faults:
             if bad.any():
                 place = np.unravel_index(first + bad.argmax(), wanted.shape) if wanted.ndim else ()
@@ -136,7 +142,7 @@ def _spans(times: NDArray[Any], given: NDArray[Any]) -> NDArray[Any]:
         raise refusal(
             "times", given, NUMBER, [row], f"is not later than {given[row - 1]} before it"
         )
-    usable = (spans >= 1e-30) & (spans <= 1e30)  # Rates and accelerations must not overflow.
+    usable = (spans >= _SHORTEST_SPAN) & (spans <= _LONGEST_SPAN)
     if not usable.all():
         problem = "is too near or too far from the time before it"
         raise refusal("times", given, NUMBER, [usable.argmin() + 1], problem)

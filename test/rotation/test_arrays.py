@@ -39,12 +39,14 @@ def test_broadcasting(backend, n, m):
     assert_allclose(result, spelt_out.reshape(n, m, 4), rtol=0, atol=1e-15)
 
 
-def test_any_memory_layout(backend):
-    a, expected = A[:70_000], r.conjugate(A[:70_000])
+@pytest.mark.parametrize("size", [5, 500, 70_000])
+def test_any_memory_layout(backend, size):
+    a, expected = A[:size], r.conjugate(A[:size])
     unaligned = np.frombuffer(b"\0" + a.tobytes(), offset=1).reshape(a.shape)
     for given in np.asfortranarray(a), np.hstack([a, a])[:, 4:], a.astype(">f8"), unaligned:
         assert_array_equal(r.conjugate(given), expected)
     assert_array_equal(r.conjugate(a[::-3]), expected[::-3])
+    assert_array_equal(r.scale(a, A[:size, 1]), a * A[:size, 1:2])
 
 
 @pytest.mark.parametrize("size", [1, 10, 100, 300_000])

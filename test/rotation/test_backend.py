@@ -39,6 +39,25 @@ for calls in 1, 30:
     assert python(code, "numpy") == (["False"] * 4, "")
 
 
+def test_numba_starts_sooner_for_a_loop_that_is_cached(python):
+    pytest.importorskip("numba")
+    code = """
+for function, calls in (r.norm, 2), (r.conjugate, 8), (r.norm, 1):
+    for _ in range(calls): function(q)
+    print("numba" in sys.modules)
+"""
+    assert python(code) == (["False"] * 3, "")
+    python("r.norm(q)", "numba")
+    assert python(code) == (["False", "False", "True"], "")
+
+
+def test_small_batches_never_start_numba(python):
+    pytest.importorskip("numba")
+    python("r.norm(q)", "numba")
+    code = "for _ in range(2000): r.norm(q[:19_000])\nprint('numba' in sys.modules)"
+    assert python(code) == (["False"], "")
+
+
 def test_without_numba_only_an_outright_choice_fails(python):
     code = "sys.modules['numba'] = None\n" + THIRTY_MILLION_ROWS
     assert python(code) == (["60.0"], "")

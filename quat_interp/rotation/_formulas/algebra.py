@@ -1,9 +1,16 @@
 """Quaternion algebra, and rotation vectors."""
 
+from collections.abc import Callable
+
 from .._kernels import operations as op
 from .._kernels.operations import atan2, copysign, cos, dot, length, select, sin, sqrt
 from .._kernels.signature import VECTOR
 from .._kernels.tracing import Value, Vector, patch, require
+
+# Normalising and then squaring round by up to this many eps, so normalising again gains nothing.
+_UNIT_WITHIN_EPS = 3
+# The largest whole x whose exp is finite.
+_LARGEST_EXPONENT = {"float32": 88.0, "float64": 709.0}
 
 
 def add(a: Vector, b: Vector) -> Vector:
@@ -45,11 +52,21 @@ def normalize(q: Vector) -> Vector:
 
 def unit(q: Vector) -> Vector:
     """q at unit length, bit for bit the same if only rounding keeps it from that."""
+    return _unit(q, lambda q: q)
+
+
+def unit_and_square(q: Vector) -> tuple[Vector, Value]:
+    """`unit(q)` and its squared length, which is 1 give or take rounding and usually known."""
+    *result, squared = _unit(q, lambda q: [*q, dot(q, q)])
+    return result, squared
+
+
+def _unit(q: Vector, results: Callable[[Vector], Vector]) -> Vector:
     squared = dot(q, q)
-    off = abs(squared - 1.0) > 3 * squared.eps
+    off = abs(squared - 1.0) > _UNIT_WITHIN_EPS * squared.eps
     if squared.trace.dialect.computes_both_sides:  # One choice and one division, not four.
-        return scale(q, select(off, 1.0 / sqrt(squared), 1.0))
-    return patch(off, q, lambda: normalize(q))
+        return results(scale(q, select(off, 1.0 / sqrt(squared), 1.0)))
+    return patch(off, results(q), lambda: results(normalize(q)))
 
 
 def nonzero(size: Value) -> Value:
@@ -131,12 +148,14 @@ def axis_of(v: Vector) -> Vector:
 
 
 def log(q: Vector) -> Vector:
+    """(axis * half angle, ln |q|)."""
     vector = scale(axis_of(q[:3]), atan2(length(q[:3]), q[3]))
     return (*vector, 0.5 * op.log(dot(q, q)))
 
 
 def exp(q: Vector, argument: str = "q") -> Vector:
-    largest = 88.0 if q[3].trace.dtype.name == "float32" else 709.0
+    """The inverse of log. An overflow is blamed on `argument`."""
+    largest = _LARGEST_EXPONENT[q[3].trace.dtype.name]
     require(q[3] <= largest, argument, "gives a result that overflows")
     angle, size = nonzero(length(q[:3])), op.exp(q[3])
     return (*scale(q[:3], size * (sin(angle) / angle)), size * cos(angle))
@@ -147,6 +166,7 @@ def power(q: Vector, exponent: Value) -> Vector:
 
 
 def arc_sign(a: Vector, b: Vector) -> Value:
+    """`short_arc_sign` for ends of any length."""
     return short_arc_sign(dot(a, b) / (length(a) * length(b)))
 
 
@@ -159,6 +179,7 @@ def integrate_in_body(q: Vector, angular_velocity: Vector, dt: Value) -> Vector:
 
 
 def _swept(angular_velocity: Vector, dt: Value) -> Vector:
+    """The rotation vector of one step, which may overflow though its factors do not."""
     swept = scale(angular_velocity, dt)
     VECTOR.check("dt", list(swept))
     return swept

@@ -22,6 +22,9 @@ from .algebra import (
 
 Motion = tuple[Vector, Vector]  # An orientation and its rate.
 
+# (1 - sinc)/angle cancels for small angles. Here it and its series are both within 2e-14.
+_BEND_SERIES_BELOW = 0.01
+
 
 def _mix(*terms: tuple[Value | float, Vector]) -> Vector:
     """The sum of the vectors, each times its weight."""
@@ -61,8 +64,8 @@ def _coriolis(r: Vector, slope: Vector) -> Vector:
     """The angular acceleration of exp(r) while r changes at a constant `slope`."""
     angle, axis = _polar(r)
     swing, sinc = _jacobian_terms(angle)
-    # (1 - sinc)/angle cancels for small angles. At 0.01 both forms are within 2e-14.
-    bend = select(angle < 0.01, angle * (1 / 6 - angle * angle / 120), (1.0 - sinc) / angle)
+    series = angle * (1 / 6 - angle * angle / 120)
+    bend = select(angle < _BEND_SERIES_BELOW, series, (1.0 - sinc) / angle)
     along, across = dot(axis, slope), cross(axis, slope)
     return _mix(
         (along * (sinc - 2.0 * swing / angle), across),
@@ -116,6 +119,7 @@ def quintic(
 
 
 def blend(a: Vector, weight_a: Value, b: Vector, weight_b: Value) -> Vector:
+    """The weighted mean."""
     share = weight_a / (weight_a + weight_b)
     return _mix((share, a), (1.0 - share, b))
 

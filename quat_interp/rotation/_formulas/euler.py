@@ -6,6 +6,9 @@ from .._kernels.tracing import Value, Vector
 _FIXED = [a + b + c for a in "xyz" for b in "xyz" for c in "xyz" if a != b != c]
 SEQUENCES = (*_FIXED, *(name.upper() for name in _FIXED))
 
+# What rounding leaves, at gimbal lock, of the pair of terms that should vanish, beside the other.
+_LOCKED_WITHIN_EPS = 1.5
+
 
 def _axes(sequence: str) -> tuple[int, int, int, bool, bool]:
     """The first two fixed axes, the remaining one, whether they are right-handed, and whether the
@@ -50,7 +53,7 @@ def to_euler(q: Vector, sequence: str) -> Vector:
         a, b, c, d = a - c, b + d, c + a, d - b
     sum_size, difference_size = length((a, b)), length((c, d))
     # At the lock one pair is only rounding. Copying the other into it makes the first angle zero.
-    lock = 1.5 * a.eps
+    lock = _LOCKED_WITHIN_EPS * a.eps
     no_sum, no_difference = sum_size <= lock * difference_size, difference_size <= lock * sum_size
     sum_size, difference_size = (
         select(no_sum, 0.0, sum_size),

@@ -14,6 +14,7 @@ from .algebra import (
     subtract,
     turn,
     unit,
+    unit_and_square,
 )
 from .euler import from_euler, to_euler
 from .matrices import Matrix, from_matrix, to_matrix
@@ -25,6 +26,11 @@ EASINGS: dict[str, tuple[float, ...]] = {
     "min_jerk": (0.0, 0.0, 0.0, 10.0, -15.0, 6.0),
 }
 
+# The ideal runs from 0.5 for equal ends to 0.64 at a half turn, where the error is largest.
+_IMBALANCE_GAIN = 0.6
+# Two roundings of one orientation can be this many eps apart, as an angle.
+_EQUAL_WITHIN_EPS = 8
+
 
 def ease(t: Value, easing: str) -> Value:
     """An eased move is at rest at its ends, so it stays there; a linear one carries on."""
@@ -33,12 +39,12 @@ def ease(t: Value, easing: str) -> Value:
     return polynomial(select(t < 1.0, maximum(t, 0.0), 1.0), EASINGS[easing])
 
 
-def _imbalance(a: Vector, b: Vector) -> Value:
+def _imbalance(a_squared: Value, b_squared: Value) -> Value:
     """Ends that are unit only to within rounding draw the blend towards the longer one.
 
-    t (1 - t) times this offsets that. The ideal factor runs from 0.5 to 0.64 at a half turn.
+    Adding t (1 - t) times this to t offsets that.
     """
-    return 0.6 * (dot(a, a) - dot(b, b))
+    return _IMBALANCE_GAIN * (a_squared - b_squared)
 
 
 def _weights(arc: Value, sine: Value, imbalance: Value, t: Value) -> tuple[Value, Value]:
@@ -53,12 +59,13 @@ def about_axis(a: Vector, b: Vector, t: Value) -> Vector:
 
 
 def slerp(a: Vector, b: Vector, t: Value) -> Vector:
-    a, b = unit(a), unit(b)
+    """(sin((1 - t) arc) a + sin(t arc) b) / sin(arc), where arc is half the rotation angle."""
+    (a, a_squared), (b, b_squared) = unit_and_square(a), unit_and_square(b)
     cosine = dot(a, b)
     sign = short_arc_sign(cosine)
     # The dot product fixes only the square of a small arc, but that is all the weights depend on.
     arc = nonzero(2.0 * asin(sqrt(abs(0.5 - 0.5 * (cosine * sign)))))
-    of_a, of_b = _weights(arc, acute_sin(arc), _imbalance(a, b), t)
+    of_a, of_b = _weights(arc, acute_sin(arc), _imbalance(a_squared, b_squared), t)
     between = add(scale(a, of_a), scale(b, of_b * sign))
     return patch(abs(t - 0.5) > 0.5, between, lambda: about_axis(a, b, t))
 
@@ -69,11 +76,14 @@ def segment(a: Vector, b: Vector) -> tuple[Vector, Vector, Value, Vector]:
     end = align(unit(b), start)
     exact_arc = 2.0 * asin(0.5 * length(subtract(end, start)))
     arc = nonzero(exact_arc)
-    return start, end, 2.0 * exact_arc, (arc, acute_sin(arc), _imbalance(start, end))
+    imbalance = _imbalance(dot(start, start), dot(end, end))
+    return start, end, 2.0 * exact_arc, (arc, acute_sin(arc), imbalance)
 
 
 def along_arc(start: Vector, end: Vector, terms: Vector, t: Value) -> Vector:
-    of_start, of_end = _weights(terms[0], terms[1], terms[2], t)
+    """Slerp between the ends, from what `segment` gave."""
+    arc, sine, imbalance = terms
+    of_start, of_end = _weights(arc, sine, imbalance, t)
     return add(scale(start, of_start), scale(end, of_end))
 
 
@@ -103,7 +113,7 @@ def long_slerp(a: Vector, b: Vector, t: Value) -> Vector:
     short = rotvec_between(a, b)
     angle = length(short)
     # Equal orientations, give or take rounding, have no axis to go round: stay.
-    stretch = select(angle > 8 * angle.eps, 1.0 - 2.0 * pi / nonzero(angle), 1.0)
+    stretch = select(angle > _EQUAL_WITHIN_EPS * angle.eps, 1.0 - 2.0 * pi / nonzero(angle), 1.0)
     return patch(
         t == 1.0,
         turn(a, scale(short, stretch * t)),

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
@@ -12,14 +12,17 @@ from typing import Any, NamedTuple
 
 BACKENDS = ("auto", "numpy", "numba")
 
-# NumPy takes about as long over this many rows as numba takes to start.
-ROWS_TO_REPAY_NUMBA = 25_000_000
+# "auto" goes over to numba once NumPy has spent about as long as the change would take, which is
+# never worse than twice the best choice in hindsight. These are those times, in rows of slerp.
+ROWS_TO_REPAY_COMPILING = 25_000_000  # Start numba and compile a loop.
+ROWS_TO_REPAY_STARTING = 8_000_000  # Start numba and load a loop from its cache.
+ROWS_TO_REPAY_LOADING = 100_000  # Load a loop, when numba is running already.
 # A smaller batch may belong to a control loop, which must never stop to wait for a compiler.
 BULK_ROWS = 20_000
 
 _chosen: ContextVar[str | None] = ContextVar("backend", default=None)
 _bulk_rows_done = 0
-_numba_failed = False
+_numba_running = _numba_failed = False
 _building = Lock()
 
 
@@ -63,13 +66,14 @@ class Compiler(NamedTuple):
             return self._build(builder, *arguments)
 
     def _build(self, builder: str, *arguments: Any) -> Any:
-        global _numba_failed
+        global _numba_running, _numba_failed
         if _numba_failed and not self.required:
             return None
         try:
             if isinstance(module := _start_numba(), Exception):
                 raise module
-            return getattr(module, builder)(*arguments)
+            built, _numba_running = getattr(module, builder)(*arguments), True
+            return built
         except Exception as error:
             reason = f"numba cannot run ({type(error).__name__}: {error})"
             if self.required:
@@ -80,19 +84,28 @@ class Compiler(NamedTuple):
             return None
 
 
-def compiler_for(rows: int) -> Compiler | None:
-    """The compiler if a batch of this size should run on numba, else None."""
-    global _bulk_rows_done
+def chosen_backend() -> str:
+    """One of BACKENDS: that of `use_backend`, or else of the environment."""
     name = _chosen.get() or os.environ.get("QUAT_INTERP_BACKEND") or "auto"
-    if name not in BACKENDS:
-        name = _known(name, "QUAT_INTERP_BACKEND")
-    if name == "numpy" or (name == "auto" and rows < BULK_ROWS):
+    return name if name in BACKENDS else _known(name, "QUAT_INTERP_BACKEND")
+
+
+def compiler_for(rows: int, is_cached: Callable[[], bool] = lambda: False) -> Compiler | None:
+    """The compiler if a batch of this size should run on numba, else None.
+
+    `is_cached` tells whether its loop has been compiled before, in any process.
+    """
+    global _bulk_rows_done
+    name = chosen_backend()
+    if name == "numba":
+        return Compiler(required=True)
+    if name == "numpy" or rows < BULK_ROWS or _numba_failed:
         return None
-    if name == "auto":
-        _bulk_rows_done += rows
-        if _bulk_rows_done < ROWS_TO_REPAY_NUMBA or _numba_failed:
-            return None
-    return Compiler(required=name == "numba")
+    _bulk_rows_done += rows
+    if_cached = ROWS_TO_REPAY_LOADING if _numba_running else ROWS_TO_REPAY_STARTING
+    if _bulk_rows_done >= ROWS_TO_REPAY_COMPILING or (_bulk_rows_done >= if_cached and is_cached()):
+        return Compiler(required=False)
+    return None
 
 
 def thread_count() -> int:

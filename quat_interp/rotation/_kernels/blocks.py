@@ -12,8 +12,8 @@ from .signature import Shape
 
 Block = TypeVar("Block")
 
-NUMPY_ROWS = 8192
-NUMBA_ROWS = 65536
+NUMPY_ROWS = 8192  # A formula's temporaries still fit in the processor's cache.
+NUMBA_ROWS = 65536  # The Python between blocks no longer shows, and copied inputs stay small.
 ROWS_PER_THREAD = 131072  # Less work than this does not repay starting a thread.
 
 

@@ -64,7 +64,7 @@ FLOATS = Dialect(
 
 _FROM_NUMPY = (
     "from numpy import arcsin as asin, arctan2 as atan2, copysign, cos, count_nonzero, exp, log, "
-    "logical_not, maximum, minimum, sin, sqrt, tan, where"
+    "array, logical_not, maximum, minimum, sin, sqrt, tan, where"
 )
 
 # One row in NumPy scalars, the only way to compute in float32 without an array.
@@ -85,8 +85,11 @@ NUMPY = Dialect(
         "select": "where({}, {}, {})",
         "patched": "where({}, {}, {})",
     },
-    require="if not {condition}.all(): return *checks[{number}], {condition}.argmin()",
+    # Counting takes a quarter of the time of all() on a small block.
+    require="if count_nonzero({condition}) < {condition}.size: "
+    "return *checks[{number}], {condition}.argmin()",
     branch="count_nonzero({})",
+    constant="array({}, real)",  # A ufunc would turn a scalar into this on every call.
 )
 
 

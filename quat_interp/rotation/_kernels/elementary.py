@@ -14,11 +14,15 @@ from .tracing import Value, apply, require
 
 _PI = (math.pi, 1.2246467991473532e-16)  # The nearest double, and what it leaves out.
 _LN2 = (math.log(2.0), 2.3190468138462996e-17)
+# Far inside the range in which `_reduce` is exact in float32, and beyond any usual angle.
+_LARGEST_ANGLE = 1e3
+# A shorter polynomial gains less from overlapping than the extra multiplications cost.
+_TERMS_WORTH_TWO_CHAINS = 8
 
 
 def _fit(z: Value, fits: dict[str, tuple[float, ...]]) -> Value:
     terms = fits[z.trace.dtype.name]
-    if len(terms) < 8:
+    if len(terms) < _TERMS_WORTH_TWO_CHAINS:
         return polynomial(z, terms)
     # Two chains of half the length, which the processor overlaps.
     return terms[0] + z * (polynomial(z * z, terms[1::2]) + z * polynomial(z * z, terms[2::2]))
@@ -40,7 +44,7 @@ def _reduce(x: Value, period: tuple[float, float], limit: float) -> tuple[Value,
 
 def _half_turns(x: Value) -> tuple[Value, Value]:
     """(-1)**k and r, where x = k pi + r."""
-    count, rest = _reduce(x, _PI, limit=1e3)
+    count, rest = _reduce(x, _PI, limit=_LARGEST_ANGLE)
     half = 0.5 * count
     return 1.0 - 4.0 * abs(half - apply("rint", half)), rest
 

@@ -8,19 +8,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import blocks
-from .arguments import FLOAT64, Layout, as_array, layout, refusal
+from . import blocks, loop_cache
+from .arguments import Layout, as_array, layout, refusal
 from .backend import Compiler, compiler_for
-from .dialects import FLOATS
+from .entry import entry_function, one_row_function
 from .loops import loop_source
-from .scalar import statements
-from .signature import Kind, Shape, Signature, argument_names
-from .source import define, indented, load
-from .tracing import Trace
+from .signature import Kind, Shape, Signature
 from .vectorized import compile_block
 
 # Up to this many rows, a Python loop beats NumPy's cost for each operation.
-FEW_ROWS = 32
+FEW_ROWS = 20
+# A block this long is first tried on a few rows, which saves a wasted pass if all need a branch.
+_WORTH_A_TRIAL, _TRIAL_ROWS = 1024, 32
+# How many combinations of shapes a kernel remembers. A loop's row count may vary from call to call.
+_REMEMBERED_SHAPES = 256
 
 Array = NDArray[Any]
 
@@ -39,33 +40,30 @@ class Kernel(Signature):
     def __init__(self, formula: Callable[..., Any], /, *results: Shape, **kinds: Kind) -> None:
         super().__init__(formula, *results, **kinds)
         self._made: dict[Any, Any] = {}
-        self._layout: Callable[..., Layout] = lru_cache(64)(partial(layout, self.kinds))
-        self._one_row = cache(partial(self._on_floats, otherwise=lambda *_: None))
+        self._layout: Callable[..., Layout] = lru_cache(_REMEMBERED_SHAPES)(
+            partial(layout, self.kinds)
+        )
+        self._one_row = cache(partial(one_row_function, self))
+        self._loop_source = cache(partial(loop_source, self))
         self.call: Callable[..., Any] = self._first_call
 
     def _first_call(self, *given: Any) -> Any:
-        self.call = self._on_floats(FLOAT64, otherwise=self.on_arrays)
+        one_block = lru_cache(_REMEMBERED_SHAPES)(self._one_block)
+        self.call = entry_function(self, one_block, otherwise=self.on_arrays)
         return self.call(*given)
 
-    def _on_floats(self, dtype: np.dtype, otherwise: Callable[..., Any]) -> Any:
-        """The formula on one row of plain floats. Anything else, or bad input, is passed on."""
-        trace = Trace(FLOATS, dtype)
-        shapes = dict(zip(argument_names(len(self.shapes)), self.shapes, strict=True))
-        plain = " and ".join(
-            f"(type({name}) is tuple or type({name}) is list)"
-            if shape
-            else f"type({name}) is float"
-            for name, shape in shapes.items()
-        )
-        body = [
-            f"if {plain}:",
-            "    try:",
-            *indented(statements(trace, self.checked, self.shapes), 2),
-            "    except (TypeError, ValueError, ArithmeticError):",
-            "        pass",
-            f"return otherwise({', '.join(shapes)})",
-        ]
-        return load(define(trace, list(shapes), body), self.name, otherwise=otherwise)
+    def _one_block(self, *shapes_and_dtypes: Any) -> Any:
+        """How to run arrays that need no cutting, broadcasting or conversion; else None."""
+        shapes, dtypes = shapes_and_dtypes[::2], shapes_and_dtypes[1::2]
+        plan = self._layout(*[(np.ndarray, *x) for x in zip(shapes, dtypes, strict=True)])
+        rows, converted = prod(plan.shape), any(x != plan.dtype for x in dtypes)
+        if not plan.shape or not 0 < rows <= blocks.NUMPY_ROWS or plan.spread or converted:
+            return None
+        on_numpy = self.runner(plan.dtype, plan.fixed, None, rows)
+        on_numba = self.runner(plan.dtype, plan.fixed, Compiler(required=True), rows)
+        # One block is too small for "auto" to choose numba.
+        runners = {"auto": on_numpy, "numpy": on_numpy, "numba": on_numba}
+        return rows, plan.dtype, [plan.shape + row for row in self.results], runners
 
     def on_arrays(self, *given: Any, out: Any = None) -> Any:
         """`out`, if given, lists a contiguous array for each result, apart from the arguments."""
@@ -92,7 +90,7 @@ class Kernel(Signature):
         return outputs[0] if len(outputs) == 1 else tuple(outputs)
 
     def _fill(self, arrays: list[Array], outputs: list[Array], plan: Layout, rows: int) -> None:
-        compiler = compiler_for(rows) if plan.shape else None
+        compiler = self.compiler_for(plan.dtype, plan.fixed, rows) if plan.shape else None
         run = self.runner(plan.dtype, plan.fixed, compiler, rows)
         size = blocks.NUMBA_ROWS if compiler else blocks.NUMPY_ROWS
         if rows <= size and not plan.spread:
@@ -121,14 +119,22 @@ class Kernel(Signature):
             array = arrays[list(self.kinds).index(name)]
             raise refusal(name, array, self.kinds[name], place, problem)
 
-    def runner(self, dtype: np.dtype, fixed: tuple[bool, ...], compiler: Any, rows: int) -> Runner:
+    def compiler_for(self, dtype: np.dtype, fixed: tuple[bool, ...], rows: int) -> Compiler | None:
+        """The compiler if a batch of `rows` rows should run on numba, else None."""
+        return compiler_for(
+            rows, lambda: loop_cache.holds(self.name, self._loop_source(dtype, fixed, True))
+        )
+
+    def runner(
+        self, dtype: np.dtype, fixed: tuple[bool, ...], compiler: Compiler | None, rows: int
+    ) -> Runner:
         """What computes one block of a batch of `rows` rows."""
         key = (dtype, fixed, compiler, not compiler and rows <= FEW_ROWS)
         if key not in self._made:
             if compiler:
                 self._made[key] = self._numba_runner(dtype, fixed, compiler)
             elif rows <= FEW_ROWS:
-                self._made[key] = self._loop_runner(dtype, fixed)
+                self._made[key] = self._row_by_row_runner(dtype, fixed)
             else:
                 self._made[key] = lambda count, flat: self._on_numpy(dtype, flat)
         return self._made[key]
@@ -144,20 +150,19 @@ class Kernel(Signature):
 
         @cache
         def loop(skips_branches: bool) -> Any:
-            source = loop_source(self, dtype, fixed, skips_branches)
+            source = self._loop_source(dtype, fixed, skips_branches)
             arrays = len(self.kinds), len(self.results)
             return compiler.build("compile_loop", self.name, source, dtype, *arrays) or _fail
 
         def run(count: int, flat: Sequence[Array]) -> Any:
-            # A taste of the block saves a wasted pass where every row needs a branch.
-            promising = count < 1024 or loop(True)(32, *flat)
+            promising = count < _WORTH_A_TRIAL or loop(True)(_TRIAL_ROWS, *flat)
             if (promising and loop(True)(count, *flat)) or loop(False)(count, *flat):
                 return None
             return self._on_numpy(dtype, flat)
 
         return run
 
-    def _loop_runner(self, dtype: np.dtype, fixed: tuple[bool, ...]) -> Runner:
+    def _row_by_row_runner(self, dtype: np.dtype, fixed: tuple[bool, ...]) -> Runner:
         function = self._one_row(dtype)
         shapes = [(-1, *kind.shape) for kind in self.kinds.values()]
 
