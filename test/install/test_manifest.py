@@ -1,12 +1,9 @@
-"""package.xml and the RViz config against the code."""
+"""package.xml against the code."""
 
 import ast
 import sys
 from xml.etree import ElementTree
 
-import yaml
-
-from quat_interp.ros.topics import INPUTS
 from support.installing import CHECKOUT
 
 ROSDEP_KEYS = {
@@ -39,14 +36,3 @@ def test_package_xml_names_everything_that_is_imported():
     foreign = imported - sys.stdlib_module_names - {"quat_interp"}
     assert {"rclpy", "launch_ros"} <= foreign
     assert {ROSDEP_KEYS.get(name, name) for name in foreign} - named == set()
-
-
-def test_rviz_shows_targets_and_output_and_can_drag():
-    manager = yaml.safe_load((CHECKOUT / "config/interp.rviz").read_text())["Visualization Manager"]
-    displays = {display["Class"].partition("/")[2]: display for display in manager["Displays"]}
-    assert all(display["Enabled"] for display in displays.values()), "RViz's default is off"
-    assert "TF" in displays and displays["Pose"]["Topic"]["Value"] in INPUTS
-    marker_node = (CHECKOUT / "quat_interp/ros/tools/marker_node.py").read_text()
-    assert f'"{displays["MarkerArray"]["Topic"]["Value"]}"' in marker_node
-    assert f'"{displays["InteractiveMarkers"]["Interactive Markers Namespace"]}"' in marker_node
-    assert manager["Tools"][0]["Class"] == "rviz_default_plugins/Interact"

@@ -1,132 +1,125 @@
-"""The `interp_marker` executable: a 6-DOF marker in RViz that sets the target, and the trail."""
+"""The `interp_marker` executable: draws the node's targets and output in RViz, with a handle."""
 
 import argparse
-import math
 import sys
-import time
 from collections.abc import Sequence
-from typing import Any
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
 
-from geometry_msgs.msg import PoseStamped, Quaternion
-from interactive_markers import InteractiveMarkerServer
+from geometry_msgs.msg import TransformStamped
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
-from rclpy.serialization import deserialize_message
-from std_msgs.msg import Header
-from visualization_msgs.msg import InteractiveMarker, MarkerArray
-from visualization_msgs.msg import InteractiveMarkerControl as Control
-from visualization_msgs.msg import InteractiveMarkerFeedback as Feedback
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from visualization_msgs.msg import MarkerArray
+
+from tf2_msgs.msg import TFMessage
 
 from .. import process
-from ..inlet import Inlet
-from .demo_publisher import TARGET_QOS
-from .marker_trail import Trail
+from .framed_pose import FramedPose
+from .marker_drawing import Canvas
+from .marker_inputs import Listener
+from .node_settings import NodeSettings
+from .scene import Scene
+from .view_frame import view_frame
 
-_NAME = "target"
-_DRAW_RATE = 30
-_TRAIL_SECONDS = 3
-_RELEASED_SECONDS = 0.5  # Time for the output to set off after the last drag.
+if TYPE_CHECKING:
+    from .handle import Handle
+
+_DRAW_RATE = 30  # RViz's own default.
+_SURVEY_SECONDS = 0.25  # How soon a new watcher or sender is noticed.
+_SETTINGS_SECONDS = 1.0  # How soon a restarted node's settings are.
 
 
 class MarkerNode(Node):
-    """Reads the output only while somebody watches, so that otherwise it need not be published."""
+    """Listens only while somebody watches, so that otherwise the output need not be published."""
 
-    def __init__(self, frame: str) -> None:
+    def __init__(self, frame: str, node_name: str) -> None:
         super().__init__("quat_interp_marker")
-        self._server = InteractiveMarkerServer(self, "target_marker")
-        self._server.insert(_six_axis_marker(frame), feedback_callback=self._on_feedback)
-        self._server.applyChanges()
-        self._trail = Trail(_DRAW_RATE * _TRAIL_SECONDS)
-        self._trail_publisher = self.create_publisher(MarkerArray, "smoothed_trail", 1)
-        self._targets: Any = None
-        self._outputs: Inlet | None = None
-        self._previous_pose: Any = None
-        self._touched_at: float | None = None  # Set until the output has reached the marker.
-        self._dragged_to: Any = None
-        self._held = False
-        steady = Clock(clock_type=ClockType.STEADY_TIME)
+        self._default_frame, self._parent = frame, ""
+        latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+        self._static_tf = self.create_publisher(TFMessage, "/tf_static", latched)
+        self._put_view_on(frame)
+        self._markers = self.create_publisher(MarkerArray, "interp_markers", 1)
+        self._canvas, self._scene = Canvas(), Scene(frame, self._now())
+        self._listener: Listener | None = None
+        self._node_settings = NodeSettings(self, node_name)
+        self._handle: Handle | None = None
+        if find_spec("interactive_markers"):
+            from . import handle
+
+            self._handle = handle.Handle(self, self._on_dragged)
+        else:
+            self.get_logger().warning("There is no handle to drag: install interactive_markers")
+        steady = Clock(clock_type=ClockType.STEADY_TIME)  # Goes on when /clock pauses.
         self._draw_timer = self.create_timer(1 / _DRAW_RATE, self._draw, clock=steady)
         self._draw_timer.cancel()
-        self.create_timer(0.25, self._look_for_watchers, clock=steady)
+        self.create_timer(_SURVEY_SECONDS, self._survey, clock=steady)
+        self.create_timer(_SETTINGS_SECONDS, self._node_settings.ask, clock=steady)
 
     def destroy_node(self) -> None:
-        self._server.shutdown()
+        if self._handle:
+            self._handle.close()
         super().destroy_node()
 
-    def _on_feedback(self, feedback: Feedback) -> None:
-        if self._targets is None:  # Until now we were no source, and must not look like a rival.
-            self._targets = self.create_publisher(PoseStamped, "target_pose", TARGET_QOS)
-        if self._touched_at is None:
-            self._dragged_to = feedback.pose
-        self._touched_at = time.monotonic()
-        if feedback.event_type in (Feedback.MOUSE_DOWN, Feedback.MOUSE_UP):
-            self._held = feedback.event_type == Feedback.MOUSE_DOWN
-        if feedback.pose != self._dragged_to:  # RViz also reports a pose for a mere click.
-            self._dragged_to = feedback.pose
-            # RViz's own stamp may be zero or old.
-            stamp = self.get_clock().now().to_msg()
-            header = Header(stamp=stamp, frame_id=feedback.header.frame_id)
-            self._targets.publish(PoseStamped(header=header, pose=feedback.pose))
+    def _now(self) -> float:
+        return float(self.get_clock().now().nanoseconds * 1e-9)
 
-    def _look_for_watchers(self) -> None:
-        shown = (self._trail_publisher, self._server.update_pub)
-        watched = any(publisher.get_subscription_count() for publisher in shown)
-        if watched and self._outputs is None:
-            self._outputs = Inlet(self, PoseStamped, "smoothed_pose", 1, "best_effort")
+    def _survey(self) -> None:
+        handle = self._handle
+        watched = self._markers.get_subscription_count() or (handle and handle.is_watched)
+        if watched and self._listener is None:
+            self._scene = Scene(self._default_frame, self._now())
+            self._listener = Listener(self, self._scene, self._is_ours)
             self._draw_timer.reset()
-        elif not watched and self._outputs is not None:
+        elif not watched and self._listener:
             self._draw_timer.cancel()
-            self._outputs.close()
-            self._outputs = None
-            self._trail.clear()
-            self._held = False
+            self._listener.close()
+            self._listener = None
+            if handle:
+                handle.place(None, steered=False)
+        if self._listener:
+            self._listener.survey(len(handle.publishers) if handle else 0)
 
     def _draw(self) -> None:
-        for data, _ in self._outputs.take() if self._outputs else ():
-            output = deserialize_message(data, PoseStamped)
-            self._keep_marker_on(output)
-            if self._trail_publisher.get_subscription_count():
-                self._trail.add(output)
-                self._trail_publisher.publish(self._trail.markers())
+        if self._listener is None:
+            return
+        now, scene = self._now(), self._scene
+        scene.keep_time(now)
+        scene.settings = self._node_settings.settings
+        self._listener.listen(now)
+        picture = scene.picture(now)
+        self._put_view_on(picture.frame)
+        if self._handle:
+            self._handle.place(picture.handle, picture.steered)
+        if self._markers.get_subscription_count():
+            self._markers.publish(self._canvas.draw(picture))
 
-    def _keep_marker_on(self, output: PoseStamped) -> None:
-        """So that a drag starts where the robot is, and a touch does not send it far."""
-        at_rest, self._previous_pose = output.pose == self._previous_pose, output.pose
-        if self._touched_at is not None:
-            just_touched = time.monotonic() - self._touched_at < _RELEASED_SECONDS
-            if self._held or just_touched or not at_rest:
-                return
-            self._touched_at = None
-        if output.pose != self._server.get(_NAME).pose:
-            self._server.setPose(_NAME, output.pose, Header(frame_id=output.header.frame_id))
-            self._server.applyChanges()
+    def _is_ours(self, target: FramedPose) -> bool:
+        return self._handle is not None and self._handle.has_sent(target)
 
+    def _on_dragged(self, target: FramedPose) -> None:
+        self._scene.hear_target(self._now(), target, dragged=True)
 
-def _six_axis_marker(frame: str) -> InteractiveMarker:
-    marker = InteractiveMarker(header=Header(frame_id=frame), name=_NAME, scale=0.3)
-    # A control acts along its own x axis; RViz draws the arrows and rings.
-    half = math.sqrt(0.5)
-    x_turned_to = {
-        "x": Quaternion(),
-        "y": Quaternion(z=half, w=half),
-        "z": Quaternion(y=-half, w=half),
-    }
-    marker.controls = [
-        Control(name=f"{verb}_{axis}", interaction_mode=mode, orientation=orientation)
-        for axis, orientation in x_turned_to.items()
-        for verb, mode in (("move", Control.MOVE_AXIS), ("rotate", Control.ROTATE_AXIS))
-    ]
-    return marker
+    def _put_view_on(self, parent: str) -> None:
+        leaf = view_frame(self.get_namespace())
+        if parent not in (self._parent, leaf):
+            self._parent = parent
+            transform = TransformStamped(child_frame_id=leaf)
+            transform.header.frame_id = parent
+            self._static_tf.publish(TFMessage(transforms=[transform]))
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="interp_marker", description=__doc__)
     parser.add_argument(
-        "--frame", default="world", help="where the marker waits for an output (default: world)"
+        "--frame", default="world", help="the frame shown until the node has one (default: world)"
+    )
+    parser.add_argument(
+        "--node", default="quat_interp", help="the name of the node to show (default: quat_interp)"
     )
     parser.add_argument("--ros-args", nargs=argparse.REMAINDER, default=[], help="as for any node")
     args = parser.parse_args(argv)
-    return process.run(lambda: MarkerNode(args.frame), ["--ros-args", *args.ros_args])
+    return process.run(lambda: MarkerNode(args.frame, args.node), ["--ros-args", *args.ros_args])
 
 
 if __name__ == "__main__":
