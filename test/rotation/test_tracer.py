@@ -53,6 +53,25 @@ def test_constants_of_every_sort(run):
     assert_allclose(run(formula, 7).T, np.broadcast_arrays(*expected), rtol=2e-7)
 
 
+def test_no_operand_is_overwritten(run):
+    def formula(x, y):
+        shared = x * y
+        return (shared + x) * y - shared, x - (shared - y) / 2.0, y + (x + y) * shared, shared, x
+
+    x, y = X.copy(), Y.copy()
+    assert_array_equal(run(formula, 5, x, y).T, formula(X, Y))
+    assert_array_equal([x, y], [X, Y])
+
+
+def test_sines_taken_together_match_those_taken_alone(backend):
+    kernel = Kernel(op.acute_sines, (2,), x=NUMBER, y=NUMBER)
+    x = np.linspace(0.0, np.pi / 2, 5000)  # Too many rows to be stacked, unlike 100 of them.
+    for y in x[::-1], np.array([0.3]):
+        whole = kernel.call(x, y)
+        assert_allclose(whole.T, np.sin(np.broadcast_arrays(x, y)), rtol=5e-16)
+        assert_array_equal(kernel.call(x[:100], y[:100]), whole[:100])
+
+
 def nested(x, y):
     def outer():
         inner = patch(y > 0, [x * y, 1.0], lambda: patch(x == y, [x + y, 2.0], lambda: [9.0, x]))

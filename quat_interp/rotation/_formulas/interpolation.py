@@ -2,7 +2,17 @@
 
 from math import pi
 
-from .._kernels.operations import acute_sin, asin, dot, length, maximum, polynomial, select, sqrt
+from .._kernels.operations import (
+    acute_sin,
+    acute_sines,
+    asin,
+    dot,
+    length,
+    maximum,
+    polynomial,
+    select,
+    sqrt,
+)
 from .._kernels.tracing import Value, Vector, patch
 from .algebra import (
     add,
@@ -47,10 +57,13 @@ def _imbalance(a_squared: Value, b_squared: Value) -> Value:
     return _IMBALANCE_GAIN * (a_squared - b_squared)
 
 
-def _weights(arc: Value, sine: Value, imbalance: Value, t: Value) -> tuple[Value, Value]:
-    """Dividing by the same sin(arc) makes them exactly 1 and 0 at the ends."""
+def _part_arcs(arc: Value, imbalance: Value, t: Value) -> tuple[Value, Value]:
+    """The arcs after and before t, whose sines weigh the start and the end.
+
+    At the ends one of them is `arc` itself, so dividing by its sine gives exactly 1 and 0.
+    """
     t = t + imbalance * t * (1.0 - t)
-    return acute_sin((1.0 - t) * arc) / sine, acute_sin(t * arc) / sine
+    return (1.0 - t) * arc, t * arc
 
 
 def about_axis(a: Vector, b: Vector, t: Value) -> Vector:
@@ -65,8 +78,8 @@ def slerp(a: Vector, b: Vector, t: Value) -> Vector:
     sign = short_arc_sign(cosine)
     # The dot product fixes only the square of a small arc, but that is all the weights depend on.
     arc = nonzero(2.0 * asin(sqrt(abs(0.5 - 0.5 * (cosine * sign)))))
-    of_a, of_b = _weights(arc, acute_sin(arc), _imbalance(a_squared, b_squared), t)
-    between = add(scale(a, of_a), scale(b, of_b * sign))
+    sine, of_a, of_b = acute_sines(arc, *_part_arcs(arc, _imbalance(a_squared, b_squared), t))
+    between = add(scale(a, of_a / sine), scale(b, of_b / sine * sign))
     return patch(abs(t - 0.5) > 0.5, between, lambda: about_axis(a, b, t))
 
 
@@ -83,8 +96,8 @@ def segment(a: Vector, b: Vector) -> tuple[Vector, Vector, Value, Vector]:
 def along_arc(start: Vector, end: Vector, terms: Vector, t: Value) -> Vector:
     """Slerp between the ends, from what `segment` gave."""
     arc, sine, imbalance = terms
-    of_start, of_end = _weights(arc, sine, imbalance, t)
-    return add(scale(start, of_start), scale(end, of_end))
+    of_start, of_end = acute_sines(*_part_arcs(arc, imbalance, t))
+    return add(scale(start, of_start / sine), scale(end, of_end / sine))
 
 
 def along_chord(start: Vector, end: Vector, t: Value) -> Vector:

@@ -14,10 +14,10 @@ from .backend import Compiler, compiler_for
 from .entry import entry_function, one_row_function
 from .loops import loop_source
 from .signature import Kind, Shape, Signature
-from .vectorized import compile_block
+from .vectorized import SMALL_BLOCK, compile_block
 
 # Up to this many rows, a Python loop beats NumPy's cost for each operation.
-FEW_ROWS = 20
+FEW_ROWS = 24
 # A block this long is first tried on a few rows, which saves a wasted pass if all need a branch.
 _WORTH_A_TRIAL, _TRIAL_ROWS = 1024, 32
 # How many combinations of shapes a kernel remembers. A loop's row count may vary from call to call.
@@ -39,7 +39,8 @@ class Kernel(Signature):
 
     def __init__(self, formula: Callable[..., Any], /, *results: Shape, **kinds: Kind) -> None:
         super().__init__(formula, *results, **kinds)
-        self._made: dict[Any, Any] = {}
+        self._runners: dict[Any, Runner] = {}
+        self._block = cache(partial(compile_block, self))
         self._layout: Callable[..., Layout] = lru_cache(_REMEMBERED_SHAPES)(
             partial(layout, self.kinds)
         )
@@ -130,20 +131,18 @@ class Kernel(Signature):
     ) -> Runner:
         """What computes one block of a batch of `rows` rows."""
         key = (dtype, fixed, compiler, not compiler and rows <= FEW_ROWS)
-        if key not in self._made:
+        if key not in self._runners:
             if compiler:
-                self._made[key] = self._numba_runner(dtype, fixed, compiler)
+                self._runners[key] = self._numba_runner(dtype, fixed, compiler)
             elif rows <= FEW_ROWS:
-                self._made[key] = self._row_by_row_runner(dtype, fixed)
+                self._runners[key] = self._row_by_row_runner(dtype, fixed)
             else:
-                self._made[key] = lambda count, flat: self._on_numpy(dtype, flat)
-        return self._made[key]
+                self._runners[key] = partial(self._on_numpy, dtype)
+        return self._runners[key]
 
-    def _on_numpy(self, dtype: np.dtype, flat: Sequence[Array]) -> Any:
+    def _on_numpy(self, dtype: np.dtype, count: int, flat: Sequence[Array]) -> Any:
         """Also takes over any block that fails elsewhere, because it can tell which row did."""
-        if dtype not in self._made:
-            self._made[dtype] = compile_block(self, dtype)
-        return self._made[dtype](*flat)
+        return self._block(dtype, count <= SMALL_BLOCK)(*flat)
 
     def _numba_runner(self, dtype: np.dtype, fixed: tuple[bool, ...], compiler: Compiler) -> Runner:
         """Tries the loop without the rare branches, then the one with them, then NumPy."""
@@ -158,7 +157,7 @@ class Kernel(Signature):
             promising = count < _WORTH_A_TRIAL or loop(True)(_TRIAL_ROWS, *flat)
             if (promising and loop(True)(count, *flat)) or loop(False)(count, *flat):
                 return None
-            return self._on_numpy(dtype, flat)
+            return self._on_numpy(dtype, count, flat)
 
         return run
 
@@ -173,7 +172,7 @@ class Kernel(Signature):
             ]
             results = list(map(function, *columns))
             if None in results:
-                return self._on_numpy(dtype, flat)
+                return self._on_numpy(dtype, count, flat)
             parts = zip(*results, strict=True) if self.results[1:] else [results]
             for output, part in zip(flat[len(fixed) :], parts, strict=True):
                 output[:] = np.array(part).ravel()

@@ -45,6 +45,11 @@ def acute_sin(x: Value) -> Value:
     return apply("acute_sin", x)
 
 
+def acute_sines(*angles: Value) -> Vector:
+    """`acute_sin` of each. On a small NumPy block they share one pass through the polynomial."""
+    return angles[0].trace.dialect.each(acute_sin, angles)
+
+
 def cos(x: Value) -> Value:
     return apply("cos", x)
 

@@ -21,6 +21,10 @@ _LOGIC = {"and", "or", "not"}
 _CHOICES = {"select", "patched"}
 
 
+def _one_by_one(function: Callable[[Value], Value], values: Vector) -> Vector:
+    return [function(x) for x in values]
+
+
 class Dialect(NamedTuple):
     """How one back end spells things."""
 
@@ -37,6 +41,8 @@ class Dialect(NamedTuple):
     one_row: bool = False
     # Leave the rare branches out, and fail the rows that need one.
     skips_branches: bool = False
+    # Applies a function of one value to several.
+    each: Callable[[Callable[[Value], Value], Vector], Vector] = _one_by_one
 
     @property
     def computes_both_sides(self) -> bool:
