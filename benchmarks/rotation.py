@@ -1,6 +1,7 @@
 """Speed of quat_interp.rotation beside its peers, through the public functions with checks on.
 
-Times are the best of several interleaved runs, warm, on one core unless the table says otherwise.
+The first table is what the default settings give, start-up included. The others force a back end,
+and give the best CPU time of several interleaved runs, warm, on one core unless they say otherwise.
 Peers get their own types ready made, and every contender allocates its result.
 """
 
@@ -23,28 +24,36 @@ from quat_interp.rotation.accuracy import random_rotations
 
 from . import rotation_peers as cpp
 from .report import table
+from .rotation_start import default
 
 Job = Callable[[], Any]
+Clock = Callable[[], float]
 RNG = np.random.default_rng(0)
 
+SHORTEST_TIMING = 0.005  # Seconds. A quicker job is repeated, so that the clock's cost is lost.
+ENOUGH_TIMING = 0.3  # Seconds. A job that has run this long gets no more rounds.
+LEVEL_SEARCH = (2, 8192)  # Rows between which we draw level with numpy-quaternion.
 
-def race(jobs: dict[str, Job], rows: int, rounds: int = 5) -> dict[str, float]:
+
+def race(
+    jobs: dict[str, Job], rows: int, rounds: int = 5, clock: Clock = time.process_time
+) -> dict[str, float]:
     """Nanoseconds per row of each job. Short jobs are repeated and slow ones get fewer rounds."""
-    best = {name: _seconds(name, job, 1) for name, job in jobs.items()}
+    best = {name: _seconds(name, job, 1, clock) for name, job in jobs.items()}
     for done in range(rounds):
         for name, job in jobs.items():
-            if done == 0 or best[name] * done < 0.3:
-                repeats = 1 + int(0.005 / best[name])
-                best[name] = min(best[name], _seconds(name, job, repeats))
+            if done == 0 or best[name] * done < ENOUGH_TIMING:
+                repeats = 1 + int(SHORTEST_TIMING / best[name])
+                best[name] = min(best[name], _seconds(name, job, repeats, clock))
     return {name: 1e9 * seconds / rows for name, seconds in best.items()}
 
 
-def _seconds(name: str, job: Job, repeats: int) -> float:
+def _seconds(name: str, job: Job, repeats: int, clock: Clock) -> float:
     with r.use_backend("numpy" if name.startswith("numpy") else "numba"):
-        start = time.perf_counter()
+        start = clock()
         for _ in range(repeats):
             job()
-        return (time.perf_counter() - start) / repeats
+        return (clock() - start) / repeats
 
 
 def ours(job: Job) -> dict[str, Job]:
@@ -83,7 +92,24 @@ def slerp(n: int) -> None:
         rows.append([f"{size:,} {layout}", *times, *ratios])
     header = ["Pairs", "numba", "NumPy", "Eigen", "numpy-quaternion", "Eigen / numba"]
     header += ["numpy-quaternion / numba", "numpy-quaternion / NumPy"]
-    table("Slerp, ns per pair", header, rows)
+    table("Slerp on a forced back end, ns per pair", header, rows)
+
+
+def level(_: int) -> None:
+    rows = []
+    for backend, label in (
+        ("numpy", "NumPy (the default at these sizes)"),
+        ("numba", "numba, forced"),
+    ):
+        slower, faster = LEVEL_SEARCH
+        while faster > 1.05 * slower + 1:
+            size = round((slower * faster) ** 0.5)
+            a, b, t = _pairs(size)
+            peer = partial(np.slerp_vectorized, _theirs(a), _theirs(b), t)  # type: ignore[attr-defined]
+            ns = race({backend: partial(r.slerp, a, b, t), "peer": peer}, size, rounds=10)
+            slower, faster = (slower, size) if ns[backend] <= ns["peer"] else (size, faster)
+        rows.append([label, faster if faster < LEVEL_SEARCH[1] else f"{faster:,} or more"])
+    table("Rows at which slerp draws level with numpy-quaternion", ["Back end", "Rows"], rows)
 
 
 def single(_: int) -> None:
@@ -218,9 +244,10 @@ def ball(n: int) -> None:
 
 def scaling(n: int) -> None:
     job, rows = partial(r.slerp, *_pairs(4 * n)), []
+    wall = partial(race, clock=time.perf_counter)
     for threads in sorted({1, os.cpu_count() or 1}):
         os.environ["QUAT_INTERP_THREADS"] = str(threads)
-        rows.append([f"slerp on {threads} threads, ns per pair", race({"": job}, 4 * n)[""]])
+        rows.append([f"slerp on {threads} threads, ns per pair", wall({"": job}, 4 * n)[""]])
     with tempfile.TemporaryDirectory() as folder:  # With bytecode cached, as when installed.
         env = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": folder}
         jobs: dict[str, Job] = {
@@ -229,12 +256,14 @@ def scaling(n: int) -> None:
             )
             for name in ("numpy", "quat_interp")
         }
-        rows += [[f"Start Python, import {name}, ms", ms] for name, ms in race(jobs, 10**6).items()]
-    table("Threads and start-up", ["Work", "Time"], rows)
+        rows += [[f"Start Python, import {name}, ms", ms] for name, ms in wall(jobs, 10**6).items()]
+    table("Threads and start-up, by the wall clock", ["Work", "Time"], rows)
 
 
 def main(argv: Sequence[str] | None = None) -> None:
-    parts = {f.__name__: f for f in (slerp, single, keyframes, functions, ball, scaling)}
+    parts = {
+        f.__name__: f for f in (default, slerp, level, single, keyframes, functions, ball, scaling)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="a tenth of the rows")
     parser.add_argument("--only", choices=parts, nargs="+", default=list(parts))
