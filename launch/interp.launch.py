@@ -164,7 +164,7 @@ def read_settings(params_file: str | None, namespace: str) -> Values:
         raise SettingError(
             f"params_file {params_file!r} is neither a file nor a preset ({', '.join(PRESETS)})"
         )
-    return read_params_file(path, namespace=namespace, with_sim_time=True)
+    return read_params_file(path, namespace=namespace, with_ros=True)
 
 
 def write_params_file(settings: Values) -> str:

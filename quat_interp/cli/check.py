@@ -53,7 +53,7 @@ def _against_scipy() -> Iterator[Finding]:
 
 def _against_tf2() -> Iterator[Finding]:
     import_module("tf2_ros")
-    from ..ros.tf2_check import Tf2Check
+    from ..ros.health.tf2_check import Tf2Check
 
     check = Tf2Check()
     a, b, _ = accuracy.awkward_pairs(ROWS_ONE_BY_ONE)

@@ -40,7 +40,7 @@ def _serve(node: Any, stop: Stop) -> int:
             try:
                 executor.spin_once()
             except Exception:  # A client that left before its answer must not end it.
-                node.loop.journal.warn("callback", f"A callback failed: {traceback.format_exc()}")
+                node.loop.log.warn("callback", f"A callback failed: {traceback.format_exc()}")
                 time.sleep(0.01)
 
     sys.setswitchinterval(_GIL_TURN_SECONDS)
@@ -59,7 +59,6 @@ def _serve(node: Any, stop: Stop) -> int:
         executor.wake()
         spinner.join()
         executor.shutdown()
-        node.loop.inputs.close()
     return 0
 
 

@@ -8,32 +8,42 @@ from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from std_srvs.srv import Trigger
 
-from .diagnostics import Diagnostics
+from ..settings.params_file import NODE_NAME, USE_SIM_TIME, split_off_foreign
+from . import parameters
+from .bodies.body import tf_message
+from .health import reporter
+from .health.tf2_check import Tf2Check
 from .loop import Loop
-from .outputs import tf_message
-from .parameters import accept_changes, declare_settings
-from .tf2_check import Tf2Check
+from .transport import rclpy_internals
+
+_SHORTEST_CHECK_PERIOD = 0.01  # Seconds. More checks than that would starve the tick.
 
 
 class InterpNode(Node):
     """Spin it in one thread and call `loop.run()` in another."""
 
     def __init__(self) -> None:
-        super().__init__("quat_interp")
-        self.loop = loop = Loop(self, declare_settings(self))
+        super().__init__(NODE_NAME)
+        rclpy_internals.check(self)
+        self.loop = loop = Loop(self, parameters.declare_settings(self))
         self._check = Tf2Check()
         self._check_timer: Any = None
         self._steady = Clock(clock_type=ClockType.STEADY_TIME)  # Goes on when /clock pauses.
         self._schedule_check()
-        diagnostics = Diagnostics(self, loop, self._check)
-        self.create_timer(1.0, diagnostics.report, clock=self._steady)
-        accept_changes(self, self._apply)
+        health = reporter.Reporter(self, loop, self._check)
+        self.create_timer(reporter.PERIOD, health.report, clock=self._steady)
+        parameters.refuse_unused_qos_overrides(self)
+        parameters.accept_changes(self, self._apply)
         for command in (loop.hold, loop.resume, loop.reset):
             self.create_service(Trigger, f"~/{command.__name__}", partial(self._serve, command))
-        diagnostics.say_what_is_awaited()
+        health.say_what_is_awaited()
 
-    def _apply(self, changes: dict[str, Any]) -> None:
-        self.loop.configure(changes)
+    def _apply(self, request: dict[str, Any]) -> None:
+        loop, (changes, _) = self.loop, split_off_foreign(request)
+        use_sim_time = USE_SIM_TIME.parse(request.get(USE_SIM_TIME.name, loop.clock.use_sim_time))
+        loop.configure(parameters.check_frames(loop.context.settings.changed(**changes)))
+        loop.clock.use_sim_time = use_sim_time
+        loop.clock.update_ros_clock()
         if "tf2_check_period" in changes:
             self._schedule_check()
 
@@ -46,10 +56,10 @@ class InterpNode(Node):
         if self._check_timer is not None:
             self.destroy_timer(self._check_timer)
             self._check_timer = None
-        period = self.loop.shared.settings.tf2_check_period
+        period = self.loop.context.settings.tf2_check_period
         if period and self._check.state != "unavailable":
             self._check_timer = self.create_timer(
-                max(period, 0.01), self._run_check, clock=self._steady
+                max(period, _SHORTEST_CHECK_PERIOD), self._run_check, clock=self._steady
             )
 
     def _run_check(self) -> None:
@@ -60,6 +70,4 @@ class InterpNode(Node):
                 return
             body, sample = live[check.checks % len(live)]
             segment, sent = body.smoother.segment, tf_message(loop.packed_stamp, [body])
-        check.run(segment, sent, sample, loop.shared.settings.tf2_check_tolerance)
-        if check.state == "failed":
-            loop.journal.warn("tf2_check", str(check.failure))
+        check.run(segment, sent, sample, loop.context.settings.tf2_check_tolerance)

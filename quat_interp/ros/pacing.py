@@ -1,5 +1,7 @@
 """Decides which moments are ticks, and which ticks also carry /tf."""
 
+_NEVER_NS = 2**63  # Later than any time, so that the next tick finds the clock has gone back.
+
 
 class Pacer:
     """Ticks on a fixed grid. Missed ones are skipped, never made up in a burst."""
@@ -9,7 +11,7 @@ class Pacer:
         self.missed = 0
         self.deadline_ns = 0
         self.tf_due = False
-        self._last_ns = 0
+        self._last_ns = _NEVER_NS
         self._tf_owed = 1.0
         self.set_rates(rate, tf_rate)
 
@@ -18,13 +20,17 @@ class Pacer:
         self._tf_share = min(tf_rate / rate, 1.0)
         self.deadline_ns = min(self.deadline_ns, self._last_ns + self.period_ns)
 
+    def restart(self) -> None:
+        """Begin a new grid at the next tick, since time now comes from another clock."""
+        self._last_ns, self.deadline_ns = _NEVER_NS, 0
+
     def tick(self, now_ns: int, simulated: bool) -> bool:
         """Whether `now_ns` is a tick. No two in a row have the same time."""
         period_ns, elapsed_ns = self.period_ns, now_ns - self._last_ns
         margin_ns = period_ns // 4
         # Simulated time comes in steps: one that falls just short is nearer than the next.
         reached_ns = now_ns + margin_ns if simulated else now_ns
-        if elapsed_ns < 0 or not self.ticks:
+        if elapsed_ns < 0:
             self.deadline_ns, self._tf_owed, elapsed_ns = now_ns, 1.0, 0
         elif reached_ns < self.deadline_ns or elapsed_ns == 0:
             return False

@@ -47,13 +47,14 @@ def run(
     try:
         import rclpy
         from rclpy.exceptions import NameValidationException, ParameterException
-        from rclpy.impl.implementation_singleton import rclpy_implementation as rcl
         from rclpy.signals import SignalHandlerOptions
         from rclpy.utilities import remove_ros_args
+
+        from .transport.rclpy_internals import RCLError, UnknownROSArgsError
     except ImportError as error:
         return _fail(f"the node needs ROS 2 ({error}); source its setup file, or use scripts/env")
 
-    ros_errors = rcl.RCLError, NameValidationException, ParameterException
+    ros_errors = RCLError, NameValidationException, ParameterException
     words = sys.argv[1:] if argv is None else argv
     arguments = ["quat_interp", *map(_with_one_number_type, words)]
     try:
@@ -63,7 +64,7 @@ def run(
             if stray := remove_ros_args(arguments)[1:]:
                 return _fail(f"unknown argument {stray[0]}; use --ros-args -p NAME:=VALUE")
             node = make_node()
-        except rcl.UnknownROSArgsError as error:
+        except UnknownROSArgsError as error:
             return _fail(f"unknown ROS arguments {error}")
         except (ValueError, ImportError, *ros_errors) as error:
             return _fail(re.sub(r", at \S+:\d+", "", " ".join(str(error).split())))

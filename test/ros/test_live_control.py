@@ -1,4 +1,4 @@
-"""Parameters and services while moving, and rival sources."""
+"""Parameters and services while moving, and competing sources."""
 
 import numpy as np
 import pytest
@@ -107,7 +107,7 @@ def test_tf_can_be_slower_or_off(start):
 
 
 @pytest.mark.parametrize("same_topic", [True, False])
-def test_rival_sources_are_named(start, same_topic):
+def test_competing_sources_are_named(start, same_topic):
     rig = start()
     first = rig.publisher(PoseStamped, "target_pose")
     kind, topic, make = (
@@ -121,9 +121,9 @@ def test_rival_sources_are_named(start, same_topic):
         first.publish(pose(yaw(0)))
         second.publish(make(yaw(1)))
 
-    report = rig.diagnosis(lambda report: "Rival sources" in report["message"], meanwhile=fight)
+    report = rig.diagnosis(lambda report: "Several sources" in report["message"], meanwhile=fight)
     assert f"tester on {rig.namespace}/{topic}" in report["message"]
-    assert rig.log.count("Rival sources") == 1
+    assert rig.log.count("Several sources") == 1
 
 
 def test_second_node_on_the_same_output_is_reported(start):
@@ -131,6 +131,6 @@ def test_second_node_on_the_same_output_is_reported(start):
     twin = rig.spawn(
         *NODE, "--ros-args", "-r", "__node:=twin", "-p", "start_orientation:=[1,0,0,0]"
     )
-    rig.until_logged(f"A rival node also publishes {rig.namespace}/smoothed_pose")
+    rig.until_logged(f"Another node also publishes {rig.namespace}/smoothed_orientation")
     twin.stop()
-    rig.diagnosis(lambda report: "rival" not in report["message"])
+    rig.diagnosis(lambda report: "Another node" not in report["message"])

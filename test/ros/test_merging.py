@@ -1,4 +1,4 @@
-from quat_interp.ros.merging import Merger
+from quat_interp.ros.transport.merging import Merger
 
 
 def merged(*rounds, memory=100):

@@ -10,8 +10,8 @@ from rclpy.serialization import deserialize_message, serialize_message
 from sensor_msgs.msg import Imu
 
 from quat_interp import TargetRefused
-from quat_interp.ros import decoding, encoding
-from quat_interp.ros.targets import Target, frame_name
+from quat_interp.ros.wire import decode, encode
+from quat_interp.ros.wire.targets import Target, frame_name
 from support.ros_motion import fill, headed, pose, quaternion, tf, transform, yaw
 from tf2_msgs.msg import TFMessage
 
@@ -24,36 +24,34 @@ NAMES = ["f" * length for length in range(9)] + ["händ"]
 @pytest.mark.parametrize("frame", NAMES)
 def test_reads_what_rclpy_writes(frame):
     header, raw = {"frame": frame, "at": AT}, frame.encode()
-    assert decoding.pose(serialize_message(pose(Q, P, **header))) == Target(raw, AT_NS, Q, P)
-    assert decoding.orientation(serialize_message(quaternion(Q, **header))) == Target(raw, AT_NS, Q)
+    assert decode.pose(serialize_message(pose(Q, P, **header))) == Target(raw, AT_NS, Q, P)
+    assert decode.orientation(serialize_message(quaternion(Q, **header))) == Target(raw, AT_NS, Q)
     message = tf(*(transform(child, Q, P, **header) for child in NAMES))
-    assert decoding.transforms(serialize_message(message), 10) == [
+    assert decode.transforms(serialize_message(message), 10) == [
         (child.encode(), Target(raw, AT_NS, Q, P)) for child in NAMES
     ]
     poses = [pose(Q, P, frame=frame, at=1), pose(yaw(0), frame="", at=2)]
-    assert decoding.path(serialize_message(headed(Path(poses=poses), **header))) == (
+    assert decode.path(serialize_message(headed(Path(poses=poses), **header))) == (
         (raw, AT_NS, [10**9, 2 * 10**9], [Q, yaw(0)], [P, (0, 0, 0)])
     )
 
 
 @pytest.mark.parametrize("frame", NAMES)
 def test_rclpy_reads_what_we_write(frame):
-    header, stamp = {"frame": frame, "at": AT}, encoding.stamp(AT_NS)
+    header, stamp = {"frame": frame, "at": AT}, encode.stamp(AT_NS)
 
     def read(numbers, kind):
-        return deserialize_message(
-            encoding.stamped(stamp, encoding.frame_ids(frame), numbers), kind
-        )
+        return deserialize_message(encode.stamped(stamp, encode.frame_ids(frame), numbers), kind)
 
-    assert read(encoding.pack_pose(*P, *Q), PoseStamped) == pose(Q, P, **header)
-    assert read(encoding.pack_quaternion(*Q), QuaternionStamped) == quaternion(Q, **header)
+    assert read(encode.pack_pose(*P, *Q), PoseStamped) == pose(Q, P, **header)
+    assert read(encode.pack_quaternion(*Q), QuaternionStamped) == quaternion(Q, **header)
     twist = headed(TwistStamped(), **header)
     fill(twist.twist.linear, P)
     fill(twist.twist.angular, Q[:3])
-    assert read(encoding.pack_twist(*P, *Q[:3]), TwistStamped) == twist
+    assert read(encode.pack_twist(*P, *Q[:3]), TwistStamped) == twist
     for first in range(len(NAMES)):
-        poses = [(encoding.TransformIds(frame, c), encoding.pack_pose(*P, *Q)) for c in NAMES]
-        assert deserialize_message(encoding.transforms(stamp, poses[first:]), TFMessage) == tf(
+        poses = [(encode.TransformIds(frame, c), encode.pack_pose(*P, *Q)) for c in NAMES]
+        assert deserialize_message(encode.transforms(stamp, poses[first:]), TFMessage) == tf(
             *(transform(child, Q, P, **header) for child in NAMES[first:])
         )
 
@@ -65,7 +63,7 @@ def test_odometry_rates_turn_from_body_to_parent_axes(child):
     fill(message.pose.pose.position, P)
     fill(message.twist.twist.linear, (2, 0, 0))
     fill(message.twist.twist.angular, (0, 3, 0))
-    target = decoding.odometry(serialize_message(message))
+    target = decode.odometry(serialize_message(message))
     assert target[:4] == (b"odom", AT_NS, yaw(90), P)
     assert target.linear_velocity == pytest.approx((0, 2, 0))
     assert target.angular_velocity == pytest.approx((-3, 0, 0))
@@ -74,7 +72,7 @@ def test_odometry_rates_turn_from_body_to_parent_axes(child):
 def test_odometry_zeros_are_a_rate_only_with_a_covariance():
     message = Odometry()
     message.twist.covariance[35] = 0.01
-    assert decoding.odometry(serialize_message(message))[4:] == ((0, 0, 0), None)
+    assert decode.odometry(serialize_message(message))[4:] == ((0, 0, 0), None)
 
 
 @pytest.mark.parametrize(
@@ -92,7 +90,7 @@ def test_imu_rate(rate, variance, expected):
     fill(message.orientation, [1.05 * part for part in yaw(90)])
     fill(message.angular_velocity, rate)
     message.angular_velocity_covariance[0] = variance
-    target = decoding.imu(serialize_message(message))
+    target = decode.imu(serialize_message(message))
     assert (target.frame, target.stamp_ns, target.position) == (b"", AT_NS, None)
     assert target.angular_velocity == (expected and pytest.approx(expected))
 
@@ -101,28 +99,28 @@ def test_imu_without_orientation_is_not_read_as_the_identity():
     message = Imu()
     message.orientation_covariance[0] = -1.0
     with pytest.raises(TargetRefused, match="no orientation"):
-        decoding.imu(serialize_message(message))
+        decode.imu(serialize_message(message))
 
 
 def test_path_in_two_frames_is_refused():
     message = headed(Path(poses=[pose(Q, frame="odom")]), "map")
     with pytest.raises(TargetRefused, match="'map' and 'odom'"):
-        decoding.path(serialize_message(message))
+        decode.path(serialize_message(message))
 
 
 def test_oversized_messages_are_refused_by_their_count_alone():
     empty = serialize_message(headed(Path(), "map"))
     with pytest.raises(TargetRefused, match="1000000 poses; the limit is 10000"):
-        decoding.path(empty[:20] + struct.pack("<I", 10**6))
+        decode.path(empty[:20] + struct.pack("<I", 10**6))
     with pytest.raises(TargetRefused, match="the limit is 10"):
-        decoding.transforms(empty[:4] + struct.pack("<I", 11), 10)
+        decode.transforms(empty[:4] + struct.pack("<I", 11), 10)
 
 
 def test_truncated_message_raises():
     data = serialize_message(pose(Q, P))
     for size in range(4, 80):
         with pytest.raises(struct.error):
-            decoding.pose(data[:size])
+            decode.pose(data[:size])
 
 
 @pytest.mark.parametrize("frame_id", [b"\xff\xfe", b"a\0b", b"a\nb", b"x" * 256])

@@ -17,7 +17,7 @@ from rclpy.serialization import deserialize_message
 from ...rotation import to_euler
 from ...settings import SettingError, Settings
 from .. import process
-from ..inlet import Inlet
+from ..transport.polled import PolledSubscription
 from .demo_motion import DEMO_RATE
 from .demo_publisher import DemoPublisher
 
@@ -38,7 +38,9 @@ class Demo(DemoPublisher):
         frame = Settings(**given).parent_frame or "world"
         super().__init__(next(iter(recordings), None), rate, frame)
         self._seconds = seconds
-        self._outputs = Inlet(self, QuaternionStamped, "smoothed_orientation", 10_000, "reliable")
+        self._outputs = PolledSubscription(
+            self, QuaternionStamped, "smoothed_orientation", 10_000, "reliable"
+        )
         self._counts: deque[tuple[float, int, int]] = deque(maxlen=_RATE_WINDOW + 1)
         self._received = self._refreshes = 0
         self.create_timer(_REFRESH_SECONDS, self._refresh)

@@ -16,9 +16,9 @@ from std_msgs.msg import Bool
 from tf2_msgs.msg import TFMessage
 
 from ...motion import TargetRefused
-from .. import decoding
-from ..inlet import Inlet
-from ..targets import Target, frame_name
+from ..transport.polled import PolledSubscription
+from ..wire import decode as decoding
+from ..wire.targets import Target, frame_name
 from .framed_pose import FramedPose, drawable
 from .latest_tf import STATIC
 from .scene import Scene
@@ -42,17 +42,20 @@ class Listener:
 
     def __init__(self, node: Node, scene: Scene, is_ours: Callable[[FramedPose], bool]) -> None:
         self._node, self._scene, self._is_ours = node, scene, is_ours
-        self._tf = Inlet(node, TFMessage, "/tf", _TF_DEPTH, "best_effort")
-        self._static = Inlet(
+        self._tf = PolledSubscription(node, TFMessage, "/tf", _TF_DEPTH, "best_effort")
+        self._static = PolledSubscription(
             node, TFMessage, "/tf_static", _TF_DEPTH, "reliable", "transient_local"
         )
-        self._settled = Inlet(node, Bool, "settled", 1, "reliable", "transient_local")
+        self._settled = PolledSubscription(node, Bool, "settled", 1, "reliable", "transient_local")
         self._outputs = {
-            Inlet(node, kind, topic, 1, "best_effort"): decode for topic, kind, decode in _OUTPUTS
+            PolledSubscription(node, kind, topic, 1, "best_effort"): decode
+            for topic, kind, decode in _OUTPUTS
         }
-        self._targets = {Inlet(node, kind, topic, 1): decode for topic, kind, decode in _TARGETS}
-        self._paths = Inlet(node, Path, "target_path", 1)
-        self._bodies = Inlet(node, TFMessage, "target_tf", _TF_DEPTH)
+        self._targets = {
+            PolledSubscription(node, kind, topic, 1): decode for topic, kind, decode in _TARGETS
+        }
+        self._paths = PolledSubscription(node, Path, "target_path", 1)
+        self._bodies = PolledSubscription(node, TFMessage, "target_tf", _TF_DEPTH)
         self._inputs = [*self._targets, self._paths, self._bodies]
 
     def survey(self, own_publishers: int) -> None:
@@ -90,7 +93,7 @@ class Listener:
             inlet.close()
 
 
-def _decoded(inlet: Inlet, decode: Callable[[bytes], Any]) -> Iterator[Any]:
+def _decoded(inlet: PolledSubscription, decode: Callable[[bytes], Any]) -> Iterator[Any]:
     """What cannot be read is left out: the node says why."""
     for data, _ in inlet.take():
         with suppress(TargetRefused, struct.error):
@@ -104,12 +107,12 @@ def _pose(target: Target) -> FramedPose | None:
         return None
 
 
-def _poses(inlets: Mapping[Inlet, Callable[[bytes], Target]]) -> Iterator[FramedPose]:
+def _poses(inlets: Mapping[PolledSubscription, Callable[[bytes], Target]]) -> Iterator[FramedPose]:
     for inlet, decode in inlets.items():
         yield from filter(None, map(_pose, _decoded(inlet, decode)))
 
 
-def _transforms(inlet: Inlet) -> Iterator[tuple[str, FramedPose]]:
+def _transforms(inlet: PolledSubscription) -> Iterator[tuple[str, FramedPose]]:
     newest: dict[bytes, Target] = {}
     for transforms in _decoded(inlet, lambda data: decoding.transforms(data, _MAX_TRANSFORMS)):
         newest.update(transforms)

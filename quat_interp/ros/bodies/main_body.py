@@ -1,14 +1,19 @@
 """The body behind the pose topics, which may have to start where the robot really is."""
 
-from .body import DEFAULT_PARENT, Body, Surroundings
-from .frames import NoTransform
-from .targets import Target, Waypoints
+from collections.abc import Callable
+
+from ..wire.targets import Pose, Target, Waypoints
+from .body import DEFAULT_PARENT, Body, BodyContext
+from .tf_links import NoTransform
 
 
 class MainBody(Body):
-    def __init__(self, shared: Surroundings) -> None:
-        settings = shared.settings
-        super().__init__(shared, settings.child_frame, settings)
+    """`robot_pose` is `TfLookups.robot_pose`."""
+
+    def __init__(self, context: BodyContext, robot_pose: Callable[[str, str, int], Pose]) -> None:
+        settings = context.settings
+        super().__init__(context, settings.child_frame, settings)
+        self._robot_pose = robot_pose
         self.awaiting_start = settings.start_frame is not None
         self.start_trouble = ""
         self._goal: Target | Waypoints | None = None
@@ -19,28 +24,23 @@ class MainBody(Body):
         """Forget the pose, the targets and a parent frame that came from them."""
         self.smoother.reset()
         self.waiting.clear()
-        self.sample = self._goal = None
-        self.awaiting_start = self.shared.settings.start_frame is not None
+        self.sample = self._goal = self.refusal = None
+        self.awaiting_start = self.context.settings.start_frame is not None
         self.start_trouble = ""
-        self._set_parent(self.shared.settings.parent_frame or "")
+        self._set_parent(self.context.settings.parent_frame or "")
 
     def try_to_start(self, now_ns: int) -> None:
         """Take the start pose from tf if it is there, and set out for the newest goal."""
-        start_frame, pose = self.shared.settings.start_frame, None
-        if start_frame is not None:
-            if not self.parent:
-                return
-            try:
-                pose = self.shared.frames.latest_pose(self.parent, start_frame)
-            except NoTransform as error:
-                self.start_trouble = str(error)
-                return
-        # So far the engine has only vetted targets; it must not take one for the start.
-        self.smoother.reset()
+        start_frame = self.context.settings.start_frame
+        if start_frame is not None and not self.parent:
+            return
         try:
+            pose = self._robot_pose(self.parent, start_frame, now_ns) if start_frame else None
+            # So far the engine has only vetted targets; it must not take one for the start.
+            self.smoother.reset()
             if pose is not None:
                 self.smoother.start_at(*pose)
-        except ValueError as error:
+        except (NoTransform, ValueError) as error:
             self.start_trouble = str(error)
             return
         self.awaiting_start = False

@@ -2,6 +2,7 @@
 
 from struct import Struct, pack
 
+ZERO = (0.0, 0.0, 0.0)  # Stands for a position or velocity that is not known.
 _PREAMBLE = b"\x00\x01\x00\x00"
 
 _stamp = Struct("<iI").pack

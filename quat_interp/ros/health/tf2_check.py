@@ -9,11 +9,11 @@ from rclpy.time import Time
 
 from tf2_msgs.msg import TFMessage
 
-from ..motion import Sample
-from ..rotation import Slerp, floats
-from .frames import fill, pose_of, tf2_ros
-from .outputs import ZERO
-from .targets import Target
+from ...motion import Sample
+from ...rotation import Slerp, floats
+from ..bodies.tf_lookups import fill, pose_of, tf2_ros
+from ..wire.encode import ZERO
+from ..wire.targets import Target
 
 # Every method agrees at the ends and the midpoint. NLERP strays furthest near these fractions.
 _FRACTIONS = (0.21, 0.79)
@@ -22,7 +22,7 @@ _NEARLY_HALF_TURN = math.pi - 1e-3  # Past this, rounding picks tf2's arc.
 
 
 class Tf2Check:
-    """`state` is unavailable, waiting, passed or failed; `failure` outlasts it until cleared."""
+    """`state` is unavailable, waiting, passed or failed; `failure` is the last there was."""
 
     def __init__(self) -> None:
         self._buffer: Any = None if tf2_ros is None else tf2_ros.Buffer()
@@ -30,7 +30,7 @@ class Tf2Check:
         self.checks = 0
         self.failures = 0
         self.error = 0.0
-        self.failure: str | None = None
+        self.failure = ""
 
     def run(self, segment: Slerp | None, sent: bytes, sample: Sample, tolerance: float) -> None:
         """Check `segment`, and that the TFMessage `sent` holds `sample`."""

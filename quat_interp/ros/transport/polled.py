@@ -1,10 +1,11 @@
-"""Subscriptions that the tick reads itself.
+"""A subscription that its owner reads, in place of the executor.
 
-rclpy's executor spends more on one message than a whole tick costs, and a flood would keep it,
-and so the GIL, busy for good. Taking from the subscription directly also gives arrival times.
+A flood would keep the executor, and so the GIL, busy for good. Taking from the subscription
+directly also gives arrival times.
 """
 
 import time
+from collections.abc import Callable
 from typing import Any
 
 from rclpy.callback_groups import ReentrantCallbackGroup
@@ -16,19 +17,22 @@ from rclpy.qos import (
     ReliabilityPolicy,
     qos_check_compatible,
 )
-from rclpy.subscription import Subscription
 
-from .merging import Delivery, Merger
-from .qos_events import SubscriptionEventCallbacks
+from . import rclpy_internals
+from .merging import Merger
+from .rclpy_internals import Delivery
+
+# One publisher may have taken another's place, so an unchanged count is trusted only this long.
+_COUNT_TRUSTED_SECONDS = 1.0
 
 
-class _LeftToTheTick(ReentrantCallbackGroup):
+class _NeverExecuted(ReentrantCallbackGroup):
     def can_execute(self, entity: Any) -> bool:
         return False
 
 
-class Inlet:
-    """One input topic.
+class PolledSubscription:
+    """One input topic. `name` is as the code gives it, and `topic` is that after remapping.
 
     With reliability "auto" it subscribes reliably, and `survey` adds a best-effort subscription
     once a publisher offers no more. Reliable publishers then reach both; each of their messages
@@ -39,49 +43,45 @@ class Inlet:
         self,
         node: Node,
         message_type: type,
-        topic: str,
+        name: str,
         depth: int,
         reliability: str = "auto",
         durability: str = "volatile",
     ) -> None:
-        self._node, self._type, self._name, self._depth = node, message_type, topic, depth
+        self._node, self._type, self.name, self._depth = node, message_type, name, depth
         self._durability = DurabilityPolicy[durability.upper()]
         self._may_add_best_effort = reliability == "auto"
-        self._subscriptions: list[Subscription] = []
-        self.handles: list[Any] = []
+        self.subscriptions: list[Any] = []
+        self._takers: list[Callable[[], Delivery | None]] = []
         self._merger = Merger(memory=4 * depth + 1000)
         self._type_name = f"{message_type.__module__.split('.')[0]}/msg/{message_type.__name__}"
         self._trusted_until = 0.0
         self.publishers = 0  # As of the last survey.
         self.mismatch: str | None = None
         self._subscribe("reliable" if reliability == "auto" else reliability)
-        self.topic: str = self._subscriptions[0].topic_name
+        self.topic: str = self.subscriptions[0].topic_name
 
     def take(self) -> list[Delivery]:
         """What has arrived since the last call, oldest first."""
-        handles = self.handles
-        deliveries = self._drain(handles[0])
-        if len(handles) == 1:
+        takers = self._takers
+        deliveries = self._drain(takers[0])
+        if len(takers) == 1:
             return deliveries
-        lossy = self._drain(handles[1])
+        lossy = self._drain(takers[1])
         return self._merger.merge(deliveries, lossy) if deliveries or lossy else []
 
     def survey(self) -> None:
-        """Look for publishers that are not heard; subscribe anew for them, or set `mismatch`.
-
-        QoS events would tell us, but an executor waiting on one spins while a message is unread.
-        """
-        count, now = self._node.handle.get_count_publishers(self.topic), time.monotonic()
-        # One publisher may have taken another's place, so an equal count is not trusted for long.
+        """Look for publishers that are not heard; subscribe anew for them, or set `mismatch`."""
+        count, now = rclpy_internals.count_publishers(self._node, self.topic), time.monotonic()
         if count == self.publishers and (not count or now < self._trusted_until):
             return
-        self.publishers, self._trusted_until, mismatch = count, now + 1.0, None
-        for publisher in self._node.get_publishers_info_by_topic(self.topic):
+        self.publishers, self._trusted_until, mismatch = count, now + _COUNT_TRUSTED_SECONDS, None
+        for publisher in self.publishers_info():
             offered = publisher.qos_profile
             lossy = offered.reliability == ReliabilityPolicy.BEST_EFFORT
-            if lossy and self._may_add_best_effort and len(self.handles) == 1:
+            if lossy and self._may_add_best_effort and len(self._takers) == 1:
                 self._subscribe("best_effort")
-            verdict, reason = qos_check_compatible(offered, self._subscriptions[-1].qos_profile)
+            verdict, reason = qos_check_compatible(offered, self.subscriptions[-1].qos_profile)
             if publisher.topic_type != self._type_name:
                 mismatch = f"it sends {publisher.topic_type}, not {self._type_name}"
             elif verdict == QoSCompatibility.ERROR:
@@ -89,21 +89,21 @@ class Inlet:
                 mismatch = f"its QoS {policy} does not match target_{policy}"
         self.mismatch = mismatch
 
+    def publishers_info(self) -> list[Any]:
+        # Not `topic`: rclpy remaps the name that it is given.
+        return list(self._node.get_publishers_info_by_topic(self.name))
+
     def close(self) -> None:
-        for subscription in self._subscriptions:
+        for subscription in self.subscriptions:
             self._node.destroy_subscription(subscription)
 
-    def _drain(self, handle: Any) -> list[Delivery]:
+    def _drain(self, take: Callable[[], Delivery | None]) -> list[Delivery]:
         deliveries: list[Delivery] = []
-        while delivery := self._take_one(handle):
+        while delivery := take():
             deliveries.append(delivery)
             if len(deliveries) == self._depth:  # A flood must not keep the tick here.
                 break
         return deliveries
-
-    def _take_one(self, handle: Any) -> Delivery | None:
-        delivery: Delivery | None = handle.take_message(self._type, True)
-        return delivery
 
     def _subscribe(self, reliability: str) -> None:
         qos = QoSProfile(
@@ -113,12 +113,12 @@ class Inlet:
         )
         subscription = self._node.create_subscription(
             self._type,
-            self._name,
+            self.name,
             lambda message: None,
             qos,
-            callback_group=_LeftToTheTick(),
-            event_callbacks=SubscriptionEventCallbacks(use_default_callbacks=False),
+            callback_group=_NeverExecuted(),
+            event_callbacks=rclpy_internals.no_subscription_events(),
             raw=True,
         )
-        self._subscriptions.append(subscription)
-        self.handles.append(subscription.handle)
+        self.subscriptions.append(subscription)
+        self._takers.append(rclpy_internals.raw_taker(subscription))

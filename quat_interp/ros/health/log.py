@@ -4,16 +4,17 @@ import time
 from collections import Counter
 from typing import Any
 
-_QUIET_SECONDS = 5.0
-_OVER_AFTER_SECONDS = 60.0
+_QUIET_SECONDS = 5.0  # Between two lines of one kind.
+_OVER_AFTER_SECONDS = 60.0  # A problem that stays away this long is news when it returns.
 
 
-class Journal:
+class ThrottledLog:
     def __init__(self, logger: Any) -> None:
         self.logger = logger
         self.refused: Counter[str] = Counter()
+        self._incidents: dict[str, str] = {}
         self._quiet_until: dict[str, float] = {}
-        self._standing_until: dict[str, float] = {}
+        self._known_until: dict[str, float] = {}
 
     def refuse(self, cause: str, what: str, reason: object) -> None:
         self.refused[cause] += 1
@@ -25,13 +26,20 @@ class Journal:
         if self._may_repeat(kind):
             self.logger.warning(text)
 
-    def update_standing(self, problems: dict[str, str]) -> None:
-        """Log each lasting problem once, even if it comes and goes."""
+    def incident(self, kind: str, text: str) -> None:
+        """Keep `text` for the next diagnostics, which would miss a problem that passes."""
+        self._incidents[kind] = text
+
+    def take_incidents(self) -> dict[str, str]:
+        incidents, self._incidents = self._incidents, {}
+        return incidents
+
+    def warn_once(self, kind: str, text: str) -> None:
+        """Log a lasting problem once, even if it comes and goes."""
         now = time.monotonic()
-        for kind, text in problems.items():
-            if now > self._standing_until.get(kind, 0.0):
-                self.logger.warning(text)
-            self._standing_until[kind] = now + _OVER_AFTER_SECONDS
+        if now > self._known_until.get(kind, 0.0):
+            self.logger.warning(text)
+        self._known_until[kind] = now + _OVER_AFTER_SECONDS
 
     def _may_repeat(self, kind: str) -> bool:
         now = time.monotonic()

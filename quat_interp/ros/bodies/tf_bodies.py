@@ -4,41 +4,45 @@ import struct
 import time
 from fnmatch import fnmatchcase
 
-from ..motion import TargetRefused
-from . import decoding
-from .body import Body, Surroundings
-from .targets import Target, frame_name
+from ...motion import TargetRefused
+from ..transport.polled import PolledSubscription
+from ..transport.rclpy_internals import Delivery
+from ..wire import decode
+from ..wire.decode import MAX_TRANSFORMS
+from ..wire.targets import Target, frame_name
+from .body import Body, BodyContext
 
-_MAX_TRANSFORMS = 10_000  # In one message, or twice max_bodies if that is more.
 _QUEUED_TARGETS, _QUEUED_WAYPOINTS = 2, 8  # For each body, between two ticks.
-_LOWEST_RATE = 0.1
+_LOWEST_RATE = 0.1  # The least that `rate` may be, for when tf_rate is 0.
 
 
-class Fleet:
-    def __init__(self, shared: Surroundings) -> None:
-        self._shared = shared
+class TfBodies:
+    def __init__(self, context: BodyContext) -> None:
+        self._context = context
         self.bodies: dict[str, Body] = {}
         self.queued: dict[str, list[tuple[int, Target]]] = {}
         self._heard_ns: dict[str, int] = {}
         self._names: dict[bytes, str] = {}
         self._waiting_for_tf: set[Body] = set()
+        self.settled = True  # As of the last step.
         self.reconfigure()
 
-    def hear(self, messages: list[tuple[int, bytes]]) -> None:
+    def hear(self, source: PolledSubscription, messages: list[tuple[int, Delivery]]) -> None:
         """Queue the transforms in these (arrival, TFMessage). Of a flood, keep the newest."""
-        budget = 2 * self._shared.settings.max_bodies
-        limit, kept = max(budget, _MAX_TRANSFORMS), []
-        for arrival_ns, data in reversed(messages):
+        budget = 2 * self._context.settings.max_bodies
+        limit, kept = max(budget, MAX_TRANSFORMS), []
+        for arrival_ns, (data, info) in reversed(messages):
             try:
-                kept.append((arrival_ns, decoding.transforms(data, limit)))
+                kept.append((arrival_ns, info, decode.transforms(data, limit)))
             except (TargetRefused, struct.error) as error:
                 cause = getattr(error, "cause", "malformed")
-                self._shared.journal.refuse(cause, "a message on target_tf", error)
+                self._context.log.refuse(cause, "a message on target_tf", error)
                 continue
-            if (budget := budget - len(kept[-1][1])) <= 0:
+            if (budget := budget - len(kept[-1][-1])) <= 0:
                 break
-        depth = _QUEUED_WAYPOINTS if self._shared.settings.mode == "timed" else _QUEUED_TARGETS
-        for arrival_ns, transforms in reversed(kept):
+        depth = _QUEUED_WAYPOINTS if self._context.settings.mode == "timed" else _QUEUED_TARGETS
+        seconds, topic, publishers = time.monotonic(), source.topic, source.publishers
+        for arrival_ns, info, transforms in reversed(kept):
             for child, target in transforms:
                 name = self._names.get(child)
                 if name is None:
@@ -47,6 +51,8 @@ class Fleet:
                     queue = self.queued.setdefault(name, [])
                     queue.append((arrival_ns, target))
                     del queue[:-depth]
+                    if publishers > 1 and (body := self.bodies.get(name)):
+                        body.sources.note(seconds, topic, publishers, info, target)
 
     def feed(self, earliest_ns: int, latest_ns: int, seconds: float) -> None:
         """Give queued targets to their bodies, in turn, for about `seconds` at most."""
@@ -71,8 +77,16 @@ class Fleet:
             if not body.waiting:
                 self._waiting_for_tf.remove(body)
 
+    def step(self, now_ns: int) -> None:
+        settled = True
+        for body in self.bodies.values():
+            body.sample = sample = body.smoother.step(now_ns)
+            if sample is None or not sample.settled:
+                settled = False
+        self.settled = settled
+
     def drop_silent(self, now_ns: int) -> None:
-        timeout_ns = self._shared.settings.body_timeout * 1e9
+        timeout_ns = self._context.settings.body_timeout * 1e9
         for name, heard_ns in list(self._heard_ns.items()):
             if heard_ns > now_ns:  # The clock went back.
                 self._heard_ns[name] = now_ns
@@ -83,7 +97,7 @@ class Fleet:
 
     def reconfigure(self) -> None:
         """Take up the node's settings, less its start pose. Bodies tick when /tf is due."""
-        settings = self._shared.settings
+        settings = self._context.settings
         rate = max(min(settings.rate, settings.tf_rate), _LOWEST_RATE)
         self._body_settings = settings.changed(
             rate=rate, start_orientation=None, start_position=None
@@ -98,14 +112,14 @@ class Fleet:
 
     def _admit(self, child: bytes) -> str:
         """The name to smooth `child` under, or "" to pass it over."""
-        settings = self._shared.settings
+        settings = self._context.settings
         try:
             if not (name := frame_name(child)):
                 raise TargetRefused("frame", "its child_frame_id is empty")
             if name + settings.body_suffix == settings.child_frame:
                 raise TargetRefused("frame", f"{name!r} would be published as child_frame is")
         except TargetRefused as refusal:
-            self._shared.journal.refuse(refusal.cause, "a transform on target_tf", refusal)
+            self._context.log.refuse(refusal.cause, "a transform on target_tf", refusal)
             return ""
         is_output = name == settings.child_frame or name.endswith(settings.body_suffix)
         patterns = settings.body_frames or ("*",)
@@ -114,18 +128,18 @@ class Fleet:
         elif name not in self.bodies and len(self.queued) >= 2 * settings.max_bodies:
             self._refuse_surplus(name)
             return ""
-        if len(self._names) > 4 * settings.max_bodies + _MAX_TRANSFORMS:
+        if len(self._names) > 4 * settings.max_bodies + MAX_TRANSFORMS:
             self._names.clear()
         self._names[child] = name
         return name
 
     def _new_body(self, name: str) -> Body | None:
-        settings = self._shared.settings
+        settings = self._context.settings
         if len(self.bodies) >= settings.max_bodies:
             self._refuse_surplus(name)
             return None
-        return Body(self._shared, name + settings.body_suffix, self._body_settings)
+        return Body(self._context, name + settings.body_suffix, self._body_settings)
 
     def _refuse_surplus(self, name: str) -> None:
-        reason = f"max_bodies is {self._shared.settings.max_bodies}"
-        self._shared.journal.refuse("too_many_bodies", f"the new frame {name!r}", reason)
+        reason = f"max_bodies is {self._context.settings.max_bodies}"
+        self._context.log.refuse("too_many_bodies", f"the new frame {name!r}", reason)

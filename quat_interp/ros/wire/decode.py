@@ -4,14 +4,15 @@ Building rclpy's message objects costs ten times as much, and would not let a hu
 refused before it is unpacked. A truncated message raises `struct.error`.
 """
 
-import math
 from struct import Struct
 
-from ..motion import MAX_WAYPOINTS, TargetRefused
-from ..rotation import floats
-from .targets import Floats, Target, Waypoints
+from ... import messages
+from ...motion import MAX_WAYPOINTS, TargetRefused
+from .targets import Target, Waypoints
 
-_START = 4  # CDR aligns each number to its size, counting from the end of a 4-byte preamble.
+MAX_TRANSFORMS = 10_000  # In one message. Decoding that many already takes a tick of 100 Hz.
+PREAMBLE_BYTES = 4  # CDR aligns each number to its size, counting from the end of the preamble.
+_END_OF_STAMPS_NS = 2**31 * 1_000_000_000
 _LITTLE_ENDIAN = b"\x00\x01"
 
 _count_at = Struct("<I").unpack_from
@@ -35,24 +36,22 @@ def pose(data: bytes) -> Target:
 
 
 def imu(data: bytes) -> Target:
-    _, stamp_ns, end = _first_header(data)  # Its frame id names the sensor, not the world.
+    _, stamp_ns, end = _first_header(data)
     numbers = _imu_at(data, _doubles_after(end))
-    if numbers[4] == -1.0:
-        raise TargetRefused(
-            "no_orientation", "it has no orientation (orientation_covariance[0] is -1)"
-        )
-    attitude = numbers[:4]
-    return Target(b"", stamp_ns, attitude, None, _rate(attitude, numbers[13:16], numbers[16:25:4]))
+    reading = messages.read_imu(numbers[:4], numbers[4:13], numbers[13:16], numbers[16:])
+    if reading is None:
+        raise TargetRefused("no_orientation", f"it has {messages.NO_ORIENTATION}")
+    return Target(b"", stamp_ns, *reading)
 
 
 def odometry(data: bytes) -> Target:
     frame, stamp_ns, end = _first_header(data)
     _, end = _string(data, end)
     numbers = _odometry_at(data, _doubles_after(end))
-    attitude, variances = numbers[3:7], numbers[13::7]
-    angular = _rate(attitude, numbers[10:13], variances[3:])
-    linear = _rate(attitude, numbers[7:10], variances[:3])
-    return Target(frame, stamp_ns, attitude, numbers[:3], angular, linear)
+    reading = messages.read_odometry(
+        numbers[3:7], numbers[:3], numbers[10:13], numbers[7:10], numbers[13:]
+    )
+    return Target(frame, stamp_ns, *reading)
 
 
 def path(data: bytes) -> Waypoints:
@@ -84,10 +83,10 @@ def path(data: bytes) -> Waypoints:
 def transforms(data: bytes, limit: int) -> list[tuple[bytes, Target]]:
     """Each child frame of a TFMessage with its pose. Refuses one of more than `limit`."""
     _require_little_endian(data)
-    (count,) = _count_at(data, _START)
+    (count,) = _count_at(data, PREAMBLE_BYTES)
     if count > limit:
         raise TargetRefused("too_many_bodies", f"it has {count} transforms; the limit is {limit}")
-    end, result = _START + 4, []
+    end, result = PREAMBLE_BYTES + 4, []
     for _ in range(count):
         frame, stamp_ns, end = _header(data, end)
         child, end = _string(data, end)
@@ -98,11 +97,11 @@ def transforms(data: bytes, limit: int) -> list[tuple[bytes, Target]]:
     return result
 
 
-def _rate(attitude: Floats, in_body_axes: Floats, variances: Floats) -> Floats | None:
-    """A rate in the parent frame's axes, or None where the sender gave none."""
-    given = variances[0] != -1.0 and (any(in_body_axes) or any(variances))
-    usable = math.isfinite(math.hypot(*in_body_axes)) and 0.01 < math.hypot(*attitude) < 2.0
-    return floats.rotate(floats.normalize(attitude), in_body_axes) if given and usable else None
+def clock(data: bytes) -> int | None:
+    """The time in a Clock message, or None if no stamp could hold it."""
+    seconds, nanoseconds, _ = _stamp_and_length_at(data.ljust(16, b"\0"), PREAMBLE_BYTES)
+    time_ns: int = seconds * 1_000_000_000 + nanoseconds
+    return time_ns if 0 <= time_ns < _END_OF_STAMPS_NS else None
 
 
 def _require_little_endian(data: bytes) -> None:
@@ -114,7 +113,7 @@ def _require_little_endian(data: bytes) -> None:
 
 def _first_header(data: bytes) -> tuple[bytes, int, int]:
     _require_little_endian(data)
-    return _header(data, _START)
+    return _header(data, PREAMBLE_BYTES)
 
 
 def _header(data: bytes, start: int) -> tuple[bytes, int, int]:
@@ -130,4 +129,4 @@ def _string(data: bytes, start: int) -> tuple[bytes, int]:
 
 
 def _doubles_after(end: int) -> int:
-    return end + (_START - end) % 8
+    return end + (PREAMBLE_BYTES - end) % 8

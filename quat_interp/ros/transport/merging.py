@@ -1,10 +1,8 @@
 """Makes one stream of a reliable and a best-effort subscription to the same topic."""
 
 from collections import deque
-from typing import Any
 
-Delivery = tuple[bytes, dict[str, Any]]
-"""A serialised message with the middleware's account of it (`received_timestamp` and so on)."""
+from .rclpy_internals import Delivery
 
 
 class Merger:

@@ -1,0 +1,180 @@
+"""One smoothed frame: its engine, its parent frame, and the targets that wait for tf."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ...motion import Sample, Smoother, TargetRefused
+from ...settings import Settings
+from ..clock import NodeClock
+from ..health.competing_sources import CompetingSources
+from ..health.diagnostics import Refusal
+from ..health.log import ThrottledLog
+from ..wire import encode
+from ..wire.encode import ZERO, TransformIds, pack_pose
+from ..wire.targets import Pose, Target, Waypoints, frame_name
+from .tf_links import NoTransform, StaleTransform
+
+DEFAULT_PARENT = "world"
+TF_PATIENCE = 3.0  # Seconds that a target waits for its transform; discovery takes a part of it.
+_TF_OVERDUE = 0.25  # Seconds of waiting that are more than a tf which is merely a tick behind.
+MAX_WAITING = 64  # Each is looked up again at every tick until it is placed.
+
+
+@dataclass
+class BodyContext:
+    """What all bodies of a node share. `target_frame` is `TfLookups.target_frame`."""
+
+    settings: Settings
+    clock: NodeClock
+    log: ThrottledLog
+    target_frame: Callable[[str, str, str, int, int], Pose]
+    tf_patience: float = TF_PATIENCE
+    holding: bool = False
+
+
+class _Waiting(NamedTuple):
+    since: float
+    frame: str
+    source: str
+    target: Target | Waypoints
+
+
+class Body:
+    """`refusal` is set while the newest target is one that was refused."""
+
+    def __init__(self, context: BodyContext, child: str, settings: Settings) -> None:
+        self.context = context
+        self.child = child
+        self.smoother = Smoother(settings)
+        self.sample: Sample | None = None
+        self.parent = ""
+        self.ids = TransformIds("", child)
+        self.waiting: deque[_Waiting] = deque()
+        self.refusal: Refusal | None = None
+        self.sources = CompetingSources()
+        self._usual_frame: bytes | None = None
+        self._set_parent(context.settings.parent_frame or "")
+        if context.holding:
+            self.smoother.hold()
+
+    def offer(self, now_ns: int, target: Target | Waypoints, source: str) -> bool:
+        """Follow `target`, keep it until tf can place it, or refuse it (and return False)."""
+        try:
+            if target.frame == self._usual_frame:
+                self._follow(now_ns, target)
+            else:
+                frame = frame_name(target.frame) or self.parent or DEFAULT_PARENT
+                if frame == self.child:
+                    raise TargetRefused(
+                        "frame", f"its frame {frame!r} is the output, which would chase itself"
+                    )
+                if self.parent and frame != self.parent:
+                    self._wait_for_tf(now_ns, _Waiting(time.monotonic(), frame, source, target))
+                    return True
+                self._follow(now_ns, target)
+                self._set_parent(frame)
+                self._usual_frame = target.frame
+        except TargetRefused as refusal:
+            self.refuse(refusal.cause, source, refusal)
+            return False
+        if self.waiting:
+            self._overtake(len(self.waiting))
+        return True
+
+    def refuse(self, cause: str, source: str, reason: object) -> None:
+        self.context.log.refuse(cause, source, reason)
+        if cause != "out_of_order":  # Then a newer target is being followed.
+            last = self.refusal
+            in_a_row = last.in_a_row + 1 if last and last.cause == cause else 1
+            self.refusal = Refusal(cause, str(reason), in_a_row)
+
+    def retry(self, now_ns: int) -> None:
+        """Follow the waiting targets that tf can place by now, and refuse those it never did."""
+        lacking: dict[str, NoTransform] = {}
+        index = 0
+        while index < len(self.waiting):
+            since, frame, source, target = self.waiting[index]
+            if frame not in lacking:
+                try:
+                    pose = self.context.target_frame(
+                        self.parent, frame, self.child, target.stamp_ns, now_ns
+                    )
+                    self._follow(now_ns, target.transformed(pose))
+                except NoTransform as error:
+                    lacking[frame] = error
+                    self._report_wait(self.waiting[index], error)
+                except TargetRefused as refusal:
+                    del self.waiting[index]
+                    self.refuse(refusal.cause, source, refusal)
+                    continue
+                else:
+                    del self.waiting[index]
+                    self._overtake(index)
+                    index = 0
+                    continue
+            if time.monotonic() - since < self.context.tf_patience:
+                index += 1
+            else:
+                self.refuse("frame", *self._give_up(index, lacking[frame]))
+
+    def drop_waiting(self, why: str) -> None:
+        while self.waiting:
+            self.refuse("frame", *self._give_up(0, why))
+
+    def _follow(self, now_ns: int, target: Target | Waypoints) -> None:
+        clock = self.context.clock
+        if isinstance(target, Waypoints):
+            times_ns = clock.from_path_stamps(target.stamps_ns)
+            self.smoother.set_path(now_ns, times_ns, target.orientations, target.positions)
+        else:
+            self.smoother.set_target(
+                now_ns,
+                target.orientation,
+                target.position,
+                stamp_ns=clock.from_stamp(target.stamp_ns),
+                angular_velocity=target.angular_velocity,
+                linear_velocity=target.linear_velocity,
+            )
+        self.refusal = None
+
+    def _set_parent(self, parent: str) -> None:
+        if parent != self.parent:
+            self.parent, self.ids = parent, TransformIds(parent, self.child)
+            self._usual_frame = None
+
+    def _wait_for_tf(self, now_ns: int, waiting: _Waiting) -> None:
+        if len(self.waiting) == MAX_WAITING:
+            # Not the oldest: it is the next that a lagging tf will place.
+            self.refuse("frame", *self._give_up(MAX_WAITING // 2, "tf is too far behind"))
+        self.waiting.append(waiting)
+        self.retry(now_ns)
+
+    def _report_wait(self, waiting: _Waiting, why: NoTransform) -> None:
+        if isinstance(why, StaleTransform) or time.monotonic() - waiting.since > _TF_OVERDUE:
+            text = f"Targets wait for tf from {waiting.frame!r} to {self.parent!r}: {why}"
+            self.context.log.incident("tf_wait", text)
+
+    def _overtake(self, count: int) -> None:
+        """Drop the oldest waiting targets: placed later, they would turn the output back."""
+        for _ in range(count):
+            self.context.log.refuse("frame", *self._give_up(0, "a newer target came first"))
+
+    def _give_up(self, index: int, why: object) -> tuple[str, str]:
+        """Drop a waiting target. Returns its source and the reason."""
+        _, frame, source, _ = self.waiting[index]
+        del self.waiting[index]
+        reason = f"no transform from its frame {frame!r} to parent_frame {self.parent!r}: {why}"
+        return source, reason
+
+
+def tf_message(packed_stamp: bytes, bodies: Iterable[Body]) -> bytes:
+    """The newest samples of these bodies as a TFMessage; empty if none has one."""
+    poses = [
+        (body.ids, pack_pose(*(sample.position or ZERO), *sample.orientation))
+        for body in bodies
+        if (sample := body.sample) is not None
+    ]
+    return encode.transforms(packed_stamp, poses) if poses else b""

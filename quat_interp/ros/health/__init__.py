@@ -1,0 +1,1 @@
+"""What the node says about itself, in the log and on /diagnostics."""

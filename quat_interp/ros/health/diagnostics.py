@@ -1,0 +1,210 @@
+"""What is wrong with the node, and its figures: a pure function of snapshots. Needs no ROS."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import NamedTuple
+
+from ...motion import Status
+from ...settings import Settings
+
+RATE_SHORTFALL = 0.9  # Of `rate`. An ordinary busy machine misses fewer ticks than that.
+SLOW_REPORTS = 2  # In a row, before the rate is reported: one hiccup is a stall, not a slow CPU.
+LOCKED_OUT_AFTER = 3  # Targets in a row that are out of reach. One or two are a glitch.
+
+
+class Refusal(NamedTuple):
+    cause: str
+    reason: str
+    in_a_row: int
+
+
+class BodyState(NamedTuple):
+    child: str
+    parent: str
+    status: Status
+    has_output: bool = True
+    has_position: bool = True
+    refusal: Refusal | None = None  # Of its newest target.
+
+
+class Tf2State(NamedTuple):
+    state: str = "unavailable"
+    checks: int = 0
+    failures: int = 0
+    error: float = 0.0
+    failure: str = ""
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """The node at one moment. The first of `bodies` is the main one."""
+
+    settings: Settings
+    bodies: Sequence[BodyState]
+    seconds: float  # On the steady clock.
+    now_ns: int  # Node time.
+    ticks: int
+    missed_ticks: int = 0
+    simulated: bool = False
+    holding: bool = False
+    settled: bool = False
+    input_topics: Sequence[str] = ()
+    awaiting_start: bool = False
+    start_trouble: str = ""
+    refused: Mapping[str, int] = field(default_factory=dict)
+    findings: Mapping[str, str] = field(default_factory=dict)  # Worded by their finders, by kind.
+    tf2: Tf2State = field(default_factory=Tf2State)
+
+
+class Problem(NamedTuple):
+    """One with a `kind` is also logged, once for each kind."""
+
+    text: str
+    kind: str = ""
+    is_error: bool = False
+
+
+class Report(NamedTuple):
+    level: str  # OK, WARN or ERROR
+    message: str
+    values: dict[str, str]
+    problems: list[Problem]
+
+
+def diagnose(history: Sequence[Snapshot]) -> Report:
+    """The report on the last of two or more snapshots. Only `SLOW_REPORTS` + 1 of them matter."""
+    *_, before, now = history
+    found = [
+        *_tf2_problems(before, now),
+        *([Problem(awaited)] if (awaited := waiting_for(now)) else []),
+        *_refusal_problems(before, now),
+        *_motion_problems(before, now),
+        *_timing_problems(history),
+        *(Problem(text, kind) for kind, text in now.findings.items()),
+    ]
+    # Of many bodies with the same problem, the first speaks for all.
+    unique: dict[str, Problem] = {}
+    for problem in found:
+        unique.setdefault(problem.kind or problem.text, problem)
+    problems = sorted(unique.values(), key=lambda problem: not problem.is_error)
+    level = "OK" if not problems else "ERROR" if problems[0].is_error else "WARN"
+    message = "; ".join(problem.text for problem in problems)
+    values = {key: str(value).lower() for key, value in _figures(before, now).items()}
+    return Report(level, message or ("Holding" if now.holding else "Following"), values, problems)
+
+
+def waiting_for(now: Snapshot) -> str:
+    """What keeps the node from publishing, if anything does."""
+    main, start_frame = now.bodies[0], now.settings.start_frame
+    if now.simulated and not now.now_ns:
+        return "Waiting for /clock, because use_sim_time is true"
+    if now.awaiting_start and main.parent:
+        why = f": {now.start_trouble}" if now.start_trouble else ""
+        return f"Waiting for tf to give start_frame {start_frame!r} in {main.parent!r}{why}"
+    if main.has_output or len(now.bodies) > 1:
+        return ""
+    then = f", then for start_frame {start_frame!r} in its frame" if now.awaiting_start else ""
+    return f"Waiting for a target on {', '.join(now.input_topics)}{then}"
+
+
+def describe_output(now: Snapshot) -> str:
+    main, settings = now.bodies[0], now.settings
+    if not main.has_output:
+        rate = min(settings.tf_rate, settings.rate)
+        return f"Publishing the frames from target_tf on /tf at {rate:g} Hz"
+    text = f"Publishing {main.child!r} in {main.parent!r} at {settings.rate:g} Hz"
+    if not main.has_position:
+        text += "; smoothed_pose waits for a position, from a target or start_position"
+    return text
+
+
+def _tf2_problems(before: Snapshot, now: Snapshot) -> Iterator[Problem]:
+    failed = now.tf2.state == "failed" or now.tf2.failures > before.tf2.failures
+    if failed and now.settings.tf2_check_period:
+        yield Problem(now.tf2.failure, "tf2_check", is_error=True)
+
+
+def _refusal_problems(before: Snapshot, now: Snapshot) -> Iterator[Problem]:
+    if count := sum(now.refused.values()) - sum(before.refused.values()):
+        yield Problem(f"Refused {count} targets")
+    refused = [(body, body.refusal) for body in now.bodies if body.refusal]
+    for body, (cause, _, in_a_row) in refused:
+        if cause == "too_far" and in_a_row >= LOCKED_OUT_AFTER and body.has_position:
+            text = (
+                f"Every target for {body.child!r} is beyond max_target_distance from the output."
+                " If it is the output that is wrong, call ~/reset"
+            )
+            yield Problem(text, "locked_out", is_error=True)
+    for body, refusal in refused[:1]:
+        yield Problem(f"The last target for {body.child!r} was refused: {refusal.reason}")
+
+
+def _motion_problems(before: Snapshot, now: Snapshot) -> Iterator[Problem]:
+    for body in now.bodies:
+        status = body.status
+        if limit := status.held_back_by:
+            text = (
+                f"The limits are holding the output back: raise {limit}"
+                f" (now {getattr(now.settings, limit):g}) if the robot allows"
+            )
+            yield Problem(text, limit)
+        if status.clock_offset is not None:
+            text = (
+                f"Target stamps are {status.clock_offset:+.3f} s from this node's clock;"
+                " following them by arrival time. Check use_sim_time and clock sync"
+            )
+            yield Problem(text, "clock_offset")
+        if status.stale and status.streaming:
+            yield Problem("The stream of targets has stopped")
+    if (stalls := _stalls(now)) > _stalls(before):
+        text = f"The tick stalled, and the output resumed from rest ({stalls} stalls so far)"
+        yield Problem(text, "stall")
+    if len(now.bodies) > 1 and not now.settings.tf_rate:
+        yield Problem("Frames from target_tf have no output, because tf_rate is 0", "tf_rate")
+
+
+def _timing_problems(history: Sequence[Snapshot]) -> Iterator[Problem]:
+    *_, before, now = history
+    if now.simulated and now.now_ns and now.now_ns == before.now_ns:
+        yield Problem("Simulated time stands still, so nothing is published")
+    rates = [_rate_if_short(*pair) for pair in pairwise(history)][-SLOW_REPORTS:]
+    if len(rates) == SLOW_REPORTS and None not in rates:
+        why = "/clock is sent too seldom, or " * now.simulated + "the CPU is too busy"
+        text = f"Ticking at {rates[-1]:.0f} Hz, short of rate {now.settings.rate:g}: {why}"
+        yield Problem(text, "rate")
+
+
+def _rate_if_short(before: Snapshot, now: Snapshot) -> float | None:
+    """Ticks for each second of node time, which is what `rate` asks for."""
+    seconds, ticks = (now.now_ns - before.now_ns) * 1e-9, now.ticks - before.ticks
+    is_short = before.now_ns and ticks + 1 < RATE_SHORTFALL * now.settings.rate * seconds
+    return ticks / seconds if is_short else None
+
+
+def _stalls(snapshot: Snapshot) -> int:
+    return max(body.status.stalls for body in snapshot.bodies)
+
+
+def _figures(before: Snapshot, now: Snapshot) -> dict[str, object]:
+    statuses, tf2 = [body.status for body in now.bodies], now.tf2
+    ages = [status.target_age for status in statuses if status.target_age is not None]
+    return {
+        "rate": f"{(now.ticks - before.ticks) / (now.seconds - before.seconds):.1f}",
+        "missed_ticks": now.missed_ticks,
+        "stalls": _stalls(now),
+        "target_age": f"{max(ages):.3f}" if ages else "none",
+        "stale": any(status.stale for status in statuses),
+        "settled": now.settled,
+        "holding": now.holding,
+        "held_back_by": next((s.held_back_by for s in statuses if s.held_back_by), "none"),
+        "bodies": len(now.bodies) - 1,
+        "refused": sum(now.refused.values()),
+        **{f"refused_{cause}": count for cause, count in sorted(now.refused.items())},
+        "norm_drift": f"{max(status.norm_drift for status in statuses):.3g}",
+        "renormalizations": sum(status.renormalizations for status in statuses),
+        "tf2_check": tf2.state if now.settings.tf2_check_period else "off",
+        "tf2_checks": tf2.checks,
+        "tf2_check_failures": tf2.failures,
+        "tf2_check_error": f"{tf2.error:.3g}" if tf2.checks else "none",
+    }

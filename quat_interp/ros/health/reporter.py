@@ -1,0 +1,123 @@
+"""Once a second: takes a snapshot of the node, and logs and publishes its diagnosis."""
+
+import time
+from collections import deque
+from collections.abc import Iterator
+from functools import partial
+
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rclpy.node import Node
+from rclpy.time import Time
+
+from ..bodies.body import Body
+from ..loop import Loop
+from ..transport.publishers import create_publisher
+from . import diagnostics
+from .diagnostics import BodyState, Report, Snapshot, Tf2State
+from .shared_outputs import OutputMonitor, find_frame
+from .tf2_check import Tf2Check
+
+PERIOD = 1.0  # Seconds, as REP 107 has it.
+_DEPTH = 10
+
+
+class Reporter:
+    def __init__(self, node: Node, loop: Loop, check: Tf2Check) -> None:
+        self._node, self._loop, self._check = node, loop, check
+        self._publisher = create_publisher(node, loop.log, DiagnosticArray, "/diagnostics", _DEPTH)
+        self._commands = [OutputMonitor(node, each, loop.lock) for each in loop.publishers.commands]
+        self._tf = OutputMonitor(node, loop.publishers.tf, loop.lock)
+        self._history = deque([self._snapshot()], maxlen=diagnostics.SLOW_REPORTS + 1)
+        self._awaited = ""
+
+    def say_what_is_awaited(self) -> None:
+        now = self._history[-1]
+        if (awaited := diagnostics.waiting_for(now)) != self._awaited:
+            self._awaited = awaited
+            self._node.get_logger().info(awaited or diagnostics.describe_output(now))
+
+    def report(self) -> None:
+        self._history.append(self._snapshot())
+        self.say_what_is_awaited()
+        report = diagnostics.diagnose(self._history)
+        for problem in report.problems:
+            if problem.kind:
+                self._loop.log.warn_once(problem.kind, problem.text)
+        if self._publisher.get_subscription_count():
+            self._publish(report, self._loop.clock.to_stamp(self._history[-1].now_ns))
+
+    def _snapshot(self) -> Snapshot:
+        loop, check = self._loop, self._check
+        with loop.lock:
+            bodies = loop.bodies()
+        states, findings = [], {}
+        for body in bodies:
+            with loop.lock:  # Body by body, so that many of them do not hold up the tick.
+                states.append(_state_of(body))
+                topics = body.sources.topics(time.monotonic())
+            if topics and "competing_sources" not in findings:
+                findings["competing_sources"] = self._name_sources(body.child, topics)
+        findings.update(self._graph_findings(states))
+        with loop.lock:
+            return Snapshot(
+                settings=loop.context.settings,
+                bodies=states,
+                seconds=time.monotonic(),
+                now_ns=loop.clock.now(),
+                ticks=loop.pacer.ticks,
+                missed_ticks=loop.pacer.missed,
+                simulated=loop.clock.simulated,
+                holding=loop.context.holding,
+                settled=loop.publishers.settled,
+                input_topics=[each.topic for each in loop.subscriptions.inputs],
+                awaiting_start=loop.main.awaiting_start,
+                start_trouble=loop.main.start_trouble,
+                refused=dict(loop.log.refused),
+                findings=findings | loop.log.take_incidents(),
+                tf2=Tf2State(check.state, check.checks, check.failures, check.error, check.failure),
+            )
+
+    def _name_sources(self, child: str, topics: list[str]) -> str:
+        senders = {
+            f"{info.node_name} on {source.topic}"
+            for source in self._loop.subscriptions.inputs
+            if source.topic in topics
+            for info in source.publishers_info()
+        }
+        return f"Several sources send targets for {child!r} at once: {', '.join(sorted(senders))}"
+
+    def _graph_findings(self, bodies: list[BodyState]) -> Iterator[tuple[str, str]]:
+        for source in self._loop.subscriptions.inputs:
+            if why := source.mismatch:
+                yield source.topic, f"A publisher on {source.topic} cannot be heard: {why}"
+        for monitor in self._commands:
+            if monitor.look(bodies[0].has_output, lambda messages: "any message"):
+                yield monitor.topic, f"Another node also publishes {monitor.topic}"
+        frames = {body.child for body in bodies if body.has_output}
+        sends_tf = bool(frames and self._loop.context.settings.tf_rate)
+        if frame := self._tf.look(sends_tf, partial(find_frame, frames)):
+            text = (
+                f"Another node also publishes the frame {frame!r} on {self._tf.topic}:"
+                " give each its own child_frame or body_suffix"
+            )
+            yield "shared_frame", text
+
+    def _publish(self, report: Report, stamp_ns: int) -> None:
+        status = DiagnosticStatus(
+            name=self._node.get_fully_qualified_name(),
+            hardware_id="none",
+            level=getattr(DiagnosticStatus, report.level),
+            message=report.message,
+            values=[KeyValue(key=key, value=value) for key, value in report.values.items()],
+        )
+        message = DiagnosticArray(status=[status])
+        message.header.stamp = Time(nanoseconds=stamp_ns).to_msg()
+        self._publisher.publish(message)
+
+
+def _state_of(body: Body) -> BodyState:
+    sample = body.sample
+    has_position = sample is not None and sample.position is not None
+    return BodyState(
+        body.child, body.parent, body.smoother.status(), bool(sample), has_position, body.refusal
+    )

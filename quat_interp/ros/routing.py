@@ -1,0 +1,123 @@
+"""The input topics, and where each one's messages go."""
+
+import struct
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from geometry_msgs.msg import PoseStamped, QuaternionStamped
+from nav_msgs.msg import Odometry, Path
+from rclpy.node import Node
+from sensor_msgs.msg import Imu
+
+from tf2_msgs.msg import TFMessage
+
+from ..motion import TargetRefused
+from .bodies.main_body import MainBody
+from .bodies.tf_bodies import TfBodies
+from .transport.polled import PolledSubscription
+from .transport.rclpy_internals import Delivery
+from .transport.subscriptions import Received, Subscriptions
+from .wire import decode
+from .wire.targets import Target, Waypoints
+
+STREAM_DEPTH = 50  # The longest burst that is taken whole.
+MOST_PER_SECOND = 2000  # Stream targets. More would take the time that the tick needs.
+_PATH_DEPTH = 10  # Each path replaces the one before, and may be megabytes long.
+_LEAST_TF_DEPTH = 100
+
+
+class _Route(NamedTuple):
+    """`handle` is given the subscription, the time of arrival and the message."""
+
+    name: str
+    message_type: type
+    handle: Callable[[PolledSubscription, int, Delivery], None]
+    depth: int = STREAM_DEPTH
+    is_stream: bool = True  # Its newest message makes the older ones dispensable.
+
+
+class FloodLimit:
+    """A token bucket for the targets of streams."""
+
+    def __init__(self) -> None:
+        self._allowance, self._allowed_at = 0.0, 0.0
+
+    def surplus(self, count: int, seconds: float) -> int:
+        """How many of `count` targets to pass over: none of a burst, the oldest of a flood."""
+        earned = (seconds - self._allowed_at) * MOST_PER_SECOND
+        allowance = min(self._allowance + earned, STREAM_DEPTH)
+        used = min(count, max(int(allowance), 1))
+        self._allowance, self._allowed_at = max(allowance - used, 0.0), seconds
+        return count - used
+
+
+class Router:
+    """`own_tf` is the last message that we sent on /tf, which may come back on target_tf."""
+
+    def __init__(self, node: Node, main: MainBody, tf_bodies: TfBodies) -> None:
+        self._main, self._tf_bodies, self._clock = main, tf_bodies, main.context.clock
+        settings = main.context.settings
+        # Each body may come in a message of its own.
+        tf_depth = max(settings.max_bodies, _LEAST_TF_DEPTH)
+        routes = (
+            _Route("target_pose", PoseStamped, partial(self._offer, decode.pose)),
+            _Route(
+                "target_orientation", QuaternionStamped, partial(self._offer, decode.orientation)
+            ),
+            _Route("target_imu", Imu, partial(self._offer, decode.imu)),
+            _Route("target_odom", Odometry, partial(self._offer, decode.odometry)),
+            _Route("target_path", Path, partial(self._offer, decode.path), _PATH_DEPTH, False),
+            _Route("target_tf", TFMessage, self._collect_transforms, tf_depth, False),
+        )
+        qos = settings.target_reliability, settings.target_durability
+        self._routes = {
+            PolledSubscription(node, route.message_type, route.name, route.depth, *qos): route
+            for route in routes
+        }
+        self.subscriptions = Subscriptions(list(self._routes))
+        self.tf_input = next(each for each in self._routes if each.name == "target_tf")
+        self.own_tf = b""
+        self._flood_limit = FloodLimit()
+        self._transforms: list[tuple[int, Delivery]] = []
+
+    def deliver(self, taken: list[Received], earliest_ns: int, now_ns: int) -> None:
+        """Pass messages on in order of arrival, which is held between the two times given."""
+        clock, routes = self._clock, self._routes
+        streamed = sum(routes[source].is_stream for _, source, _ in taken)
+        surplus = self._flood_limit.surplus(streamed, time.monotonic())
+        for received_ns, source, delivery in taken:
+            route = routes[source]
+            if surplus and route.is_stream:
+                surplus -= 1
+                continue
+            # The middleware's times are the system's, also in a simulation.
+            known = received_ns and not clock.simulated
+            arrival_ns = clock.from_stamp(received_ns) if known else now_ns
+            route.handle(source, min(max(arrival_ns, earliest_ns), now_ns), delivery)
+        if self._transforms:
+            transforms, self._transforms = self._transforms, []
+            self._tf_bodies.hear(self.tf_input, transforms)
+
+    def _offer(
+        self,
+        read: Callable[[bytes], Target | Waypoints],
+        source: PolledSubscription,
+        arrival_ns: int,
+        delivery: Delivery,
+    ) -> None:
+        main, what, (data, info) = self._main, f"a target on {source.topic}", delivery
+        try:
+            target = read(data)
+        except (TargetRefused, struct.error) as error:
+            main.refuse(getattr(error, "cause", "malformed"), what, error)
+            return
+        main.sources.note(time.monotonic(), source.topic, source.publishers, info, target)
+        main.offer(arrival_ns, target, what)
+
+    def _collect_transforms(
+        self, source: PolledSubscription, arrival_ns: int, delivery: Delivery
+    ) -> None:
+        if delivery[0] != self.own_tf:
+            self._transforms.append((arrival_ns, delivery))

@@ -1,0 +1,1 @@
+"""Subscriptions and publishers that the tick uses directly, without the executor."""

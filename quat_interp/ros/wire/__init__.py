@@ -1,0 +1,1 @@
+"""Messages as bytes, read and written without building rclpy's objects."""
