@@ -10,7 +10,7 @@ from typing import Any
 
 from .tracing import Trace
 
-_TEMPORARY = re.compile(r"\bv\d+\b")
+TEMPORARY = re.compile(r"\bv\d+\b")
 _WORD = re.compile(r"\w+")
 # What the generated function is called in its source, where its real name might hide an import.
 _FUNCTION = "formula"
@@ -26,16 +26,16 @@ def condense(lines: list[str]) -> list[str]:
     live = []
     for line in reversed(lines):
         name, _, code = line.strip().partition(" = ")
-        if not _TEMPORARY.fullmatch(name):
+        if not TEMPORARY.fullmatch(name):
             code = line
         elif not uses[name]:
             continue
-        uses.update(_TEMPORARY.findall(code))
+        uses.update(TEMPORARY.findall(code))
         live.append(line)
     inlined: dict[str, str] = {}
     result = []
     for line in reversed(live):
-        line = _TEMPORARY.sub(lambda found: inlined.get(found[0], found[0]), line)
+        line = TEMPORARY.sub(lambda found: inlined.get(found[0], found[0]), line)
         name, _, code = line.strip().partition(" = ")
         if uses[name] == 1 and len(code) <= _LONGEST_INLINED:
             inlined[name] = f"({code})"

@@ -56,11 +56,13 @@ def compile_block(signature: Signature, dtype: np.dtype, small: bool) -> Any:
     arguments, results = signature.trace(trace)
     loads, stores = [], []
     for name, nested in arguments.items():
-        names = [value.name for value in flatten(nested)]
-        loads.append(f"{', '.join(names)}, = components(in_{name}, {len(names)})")
+        values = flatten(nested)
+        loads.append(f"{name}_parts = components(in_{name}, {len(values)})")
+        # Indexing is quicker than unpacking, which ends by raising an exception.
+        loads += [f"{value.name} = {name}_parts[{k}]" for k, value in enumerate(values)]
     for number, values in enumerate(results):
         stores += [f"out{number}[{k}::{len(values)}] = {v}" for k, v in enumerate(values)]
-    body = in_place(condense(loads + trace.lines + stores))
+    body = condense(in_place(loads + trace.lines + stores))
     source = define(trace, signature.parameters(), body)
     function = load(source, signature.name, components=_components, stack=_stack)
 
