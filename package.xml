@@ -33,11 +33,10 @@
   <exec_depend>rviz2</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
 
-  <!-- Optional: QUAT_INTERP_EXTRAS=1 rosdep install ... -->
+  <!-- Optional: QUAT_INTERP_EXTRAS=1 rosdep install ...
+       Not orjson or rosbags: their keys use pip, which rosdep refuses from Ubuntu 24.04 on. -->
   <exec_depend condition="$QUAT_INTERP_EXTRAS == 1">python3-matplotlib</exec_depend>
   <exec_depend condition="$QUAT_INTERP_EXTRAS == 1">python3-numba</exec_depend>
-  <exec_depend condition="$QUAT_INTERP_EXTRAS == 1">python3-orjson</exec_depend>
-  <exec_depend condition="$QUAT_INTERP_EXTRAS == 1">python3-rosbags-pip</exec_depend>
 
   <test_depend>builtin_interfaces</test_depend>
   <test_depend>python3-pytest</test_depend>

@@ -42,7 +42,7 @@ def wandering(step, body):
 
 
 class Trial:
-    """Between measurements the process is suspended, so that rivals can take turns."""
+    """Between measurements the process is suspended, so that the peers can take turns."""
 
     def __init__(self, network, peer=None, bodies=0, listen=True, **settings):
         self.rig = Rig(network, program=PEERS.get(peer, NODE), **settings)

@@ -12,12 +12,12 @@ ROSDEP_KEYS = {
     "numba": "python3-numba",
     "llvmlite": "python3-numba",
     "numpy": "python3-numpy",
-    "orjson": "python3-orjson",
-    "rosbags": "python3-rosbags-pip",
     "scipy": "python3-scipy",
     "tf2_ros": "tf2_ros_py",
     "yaml": "python3-yaml",
 }
+# rosdep would install these with pip, which Ubuntu 24.04 does not allow. The code copes without.
+FROM_PIP_ONLY = {"orjson", "rosbags"}
 
 
 def imported_packages(path):
@@ -35,4 +35,5 @@ def test_package_xml_names_everything_that_is_imported():
     imported = {name for path in sources for name in imported_packages(path)}
     foreign = imported - sys.stdlib_module_names - {"quat_interp"}
     assert {"rclpy", "launch_ros"} <= foreign
-    assert {ROSDEP_KEYS.get(name, name) for name in foreign} - named == set()
+    assert {ROSDEP_KEYS.get(name, name) for name in foreign} - named == FROM_PIP_ONLY
+    assert not [key for key in named if any(name in key for name in (*FROM_PIP_ONLY, "-pip"))]

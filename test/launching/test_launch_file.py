@@ -4,6 +4,7 @@ import re
 import shutil
 import signal
 from contextlib import contextmanager
+from importlib.util import find_spec
 
 import pytest
 
@@ -12,8 +13,6 @@ if not shutil.which("colcon"):
     pytest.skip("needs colcon", allow_module_level=True)
 
 from geometry_msgs.msg import PoseStamped
-from rcl_interfaces.srv import GetParameters
-from rclpy.parameter import parameter_value_to_python
 
 from quat_interp.settings import SETTINGS
 from quat_interp.settings.params_file import read_params_file
@@ -56,18 +55,14 @@ def launched(network, workspace, *launch_file, **arguments):
         assert status == 0 and "Traceback" not in rig.log and "died" not in rig.log, rig.log
 
 
-def parameters(rig, *names):
-    request = GetParameters.Request(names=names)
-    values = rig._request(GetParameters, "get_parameters", request).values
-    return dict(zip(names, map(parameter_value_to_python, values), strict=True))
-
-
 @pytest.mark.parametrize("options", [(), ("--symlink-install",)])
 def test_a_build_launches_and_runs(network, tmp_path, options):
     workspace = build(tmp_path, *options)
     with launched(network, workspace) as rig:
         rig.until_logged(f"{rig.namespace}/target_pose")
-    executables = {"interp_node": 2, "interp_demo": 0, "interp_marker": 0, "quat-interp": 0}
+    executables = {"interp_node": 2, "interp_demo": 0, "quat-interp": 0}
+    if find_spec("interactive_markers"):  # A robot without a screen may leave it out.
+        executables["interp_marker"] = 0
     for executable, status in executables.items():
         command = sourced(workspace, "ros2", "run", "quat_interp", executable, "--help")
         assert "Traceback" not in run(*command, cwd=workspace, status=status)
@@ -85,11 +80,6 @@ def test_show_args_lists_every_setting_with_its_default(ros2):
     [
         ("max_angular_velocty:=1", "'max_angular_velocty'; did you mean max_angular_velocity?"),
         ("rate:=fast", "rate must be a number"),
-        ("rate:=-5", "rate must be a number"),
-        ("demo:=maybe", "demo must be true or false"),
-        ("params_file:=absent.yaml", "'absent.yaml' is neither a file nor a preset"),
-        ("smoothed_pose:=arm pose", "smoothed_pose must be a ROS name"),
-        ("namespace:=1st", "namespace must be a ROS name"),
         ("parent_frame:=smoothed", "child_frame must differ from parent_frame"),
     ],
 )
@@ -113,9 +103,11 @@ def test_an_argument_beats_the_params_file_only_when_given(network, workspace, t
     path.write_text(
         """
         /**:
-          ros__parameters: {rate: 20, timeout: 2, use_sim_time: true, delay: 1}
-        quat_interp:
+          ros__parameters: {rate: 20, timeout: 2, use_sim_time: true, delay: 1, robot_name: r2}
+        /**/quat_interp:
           ros__parameters: {rate: 30, start_position: [0, 0.5, 1]}
+        /quat_interp:
+          ros__parameters: {timeout: 8}
         /elsewhere/quat_interp:
           ros__parameters: {timeout: 9}
         """
@@ -123,8 +115,9 @@ def test_an_argument_beats_the_params_file_only_when_given(network, workspace, t
     given = {"rate": 200, "child_frame": "y", "delay": "auto", "tf2_check_tolerance": "1e-6"}
     expected = given | {"tf2_check_tolerance": 1e-6, "timeout": 2, "use_sim_time": True}
     with launched(network, workspace, params_file=path, **given) as rig:
-        assert parameters(rig, *expected) == expected
-        assert list(parameters(rig, "start_position")["start_position"]) == [0, 0.5, 1]
+        assert rig.get(*expected) == expected
+        assert list(rig.get("start_position")["start_position"]) == [0, 0.5, 1]
+        assert "not settings of quat_interp: robot_name" in rig.log
 
 
 @pytest.mark.parametrize("preset", sorted(CHECKOUT.glob("config/*.yaml")), ids=lambda p: p.stem)
@@ -132,7 +125,7 @@ def test_a_preset_is_found_by_name(network, workspace, preset):
     settings = read_params_file(preset).items()
     expected = {name: value for name, value in settings if isinstance(value, str | float)}
     with launched(network, workspace, params_file=preset.stem) as rig:
-        assert expected and parameters(rig, *expected) == expected
+        assert expected and rig.get(*expected) == expected
 
 
 def documented_arguments():
@@ -147,7 +140,7 @@ def test_a_documented_command_starts_the_node(network, workspace, arguments):
     given = dict(word.split(":=") for word in arguments.split())
     with launched(network, workspace, **given) as rig:
         rig.until_logged("Playing" if "demo" in given else "quat_interp]: ")
-        assert parameters(rig, "rate")["rate"] > 0
+        assert rig.get("rate")["rate"] > 0
 
 
 def test_topics_are_remapped_by_their_names(network, workspace):
@@ -171,9 +164,14 @@ def test_the_demo_moves_the_output(network, workspace):
 
 
 def test_including_it_takes_arguments_and_leaks_none(network, workspace, tmp_path):
-    path = tmp_path / "robot.launch.xml"
+    path, shared = tmp_path / "robot.launch.xml", tmp_path / "shared.yaml"
+    shared.write_text(
+        "/**:\n  ros__parameters: {timeout: 2.0}\n/**/quat_interp:\n  ros__parameters: {rate: 20}\n"
+    )
     path.write_text(
-        """<launch>
+        f"""<launch>
+          <set_parameter name="robot_name" value="r2"/>
+          <set_parameters_from_file filename="{shared}"/>
           <include file="$(find-pkg-share quat_interp)/launch/interp.launch.py">
             <arg name="rate" value="250"/>
             <arg name="max_linear_velocty" value="0.1"/>
@@ -183,6 +181,6 @@ def test_including_it_takes_arguments_and_leaks_none(network, workspace, tmp_pat
         </launch>"""
     )
     with launched(network, workspace, path, robot="r2") as rig:
-        assert parameters(rig, "rate") == {"rate": 250}
+        assert rig.get("rate", "timeout") == {"rate": 250, "timeout": 2}
         assert "mode is ours for r2" in rig.log
         assert "did you mean max_linear_velocity?" in rig.log

@@ -12,9 +12,9 @@ from signal import SIGCONT, SIGTERM
 
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray
-from rcl_interfaces.srv import SetParametersAtomically
+from rcl_interfaces.srv import GetParameters, SetParametersAtomically
 from rclpy.executors import SingleThreadedExecutor
-from rclpy.parameter import Parameter
+from rclpy.parameter import Parameter, parameter_value_to_python
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
 from std_srvs.srv import Trigger
@@ -222,14 +222,19 @@ class Rig:
         return self.until(accepted, "that diagnosis", **options)
 
     def call(self, name):
-        assert self._request(Trigger, name, Trigger.Request()).success
+        assert self.request(Trigger, name, Trigger.Request()).success
+
+    def get(self, *names):
+        request = GetParameters.Request(names=names)
+        values = self.request(GetParameters, "get_parameters", request).values
+        return dict(zip(names, map(parameter_value_to_python, values), strict=True))
 
     def set(self, **values):
         parameters = [Parameter(k, value=v).to_parameter_msg() for k, v in values.items()]
         request = SetParametersAtomically.Request(parameters=parameters)
-        return self._request(SetParametersAtomically, "set_parameters_atomically", request).result
+        return self.request(SetParametersAtomically, "set_parameters_atomically", request).result
 
-    def _request(self, kind, name, request):
+    def request(self, kind, name, request):
         if name not in self._clients:
             self._clients[name] = self._caller.create_client(kind, f"quat_interp/{name}")
         self.until(self._clients[name].service_is_ready, f"the service {name}")

@@ -56,12 +56,22 @@ class Body:
         self.refusal: Refusal | None = None
         self.sources = CompetingSources()
         self._usual_frame: bytes | None = None
+        self._last_targets: deque[Target | Waypoints] = deque(maxlen=2)
         self._set_parent(context.settings.parent_frame or "")
         if context.holding:
             self.smoother.hold()
 
+    @property
+    def stream_ended(self) -> bool:
+        """Whether the sender signed off, by repeating its last stamped pose with a zero stamp."""
+        match tuple(self._last_targets):
+            case (Target(stamp_ns=stamp_ns) as stamped, Target(stamp_ns=0) as last) if stamp_ns:
+                return (last.orientation, last.position) == (stamped.orientation, stamped.position)
+        return False
+
     def offer(self, now_ns: int, target: Target | Waypoints, source: str) -> bool:
         """Follow `target`, keep it until tf can place it, or refuse it (and return False)."""
+        self._last_targets.append(target)
         try:
             if target.frame == self._usual_frame:
                 self._follow(now_ns, target)

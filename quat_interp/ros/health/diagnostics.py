@@ -26,6 +26,7 @@ class BodyState(NamedTuple):
     has_output: bool = True
     has_position: bool = True
     refusal: Refusal | None = None  # Of its newest target.
+    stream_ended: bool = False  # On purpose.
 
 
 class Tf2State(NamedTuple):
@@ -155,7 +156,7 @@ def _motion_problems(before: Snapshot, now: Snapshot) -> Iterator[Problem]:
                 " following them by arrival time. Check use_sim_time and clock sync"
             )
             yield Problem(text, "clock_offset")
-        if status.stale and status.streaming:
+        if status.stale and status.streaming and not body.stream_ended:
             yield Problem("The stream of targets has stopped")
     if (stalls := _stalls(now)) > _stalls(before):
         text = f"The tick stalled, and the output resumed from rest ({stalls} stalls so far)"

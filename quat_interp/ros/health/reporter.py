@@ -117,7 +117,12 @@ class Reporter:
 
 def _state_of(body: Body) -> BodyState:
     sample = body.sample
-    has_position = sample is not None and sample.position is not None
     return BodyState(
-        body.child, body.parent, body.smoother.status(), bool(sample), has_position, body.refusal
+        body.child,
+        body.parent,
+        body.smoother.status(),
+        has_output=sample is not None,
+        has_position=sample is not None and sample.position is not None,
+        refusal=body.refusal,
+        stream_ended=body.stream_ended,
     )
