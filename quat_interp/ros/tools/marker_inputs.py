@@ -3,6 +3,7 @@
 import struct
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -17,24 +18,23 @@ from tf2_msgs.msg import TFMessage
 
 from ...motion import TargetRefused
 from ..transport.polled import PolledSubscription
-from ..wire import decode as decoding
+from ..wire import decode
 from ..wire.targets import Target, frame_name
 from .framed_pose import FramedPose, drawable
 from .latest_tf import STATIC
 from .scene import Scene
 
 _TARGETS = (
-    ("target_pose", PoseStamped, decoding.pose),
-    ("target_orientation", QuaternionStamped, decoding.orientation),
-    ("target_imu", Imu, decoding.imu),
-    ("target_odom", Odometry, decoding.odometry),
+    ("target_pose", PoseStamped, decode.pose),
+    ("target_orientation", QuaternionStamped, decode.orientation),
+    ("target_imu", Imu, decode.imu),
+    ("target_odom", Odometry, decode.odometry),
 )
 _OUTPUTS = (
-    ("smoothed_orientation", QuaternionStamped, decoding.orientation),
-    ("smoothed_pose", PoseStamped, decoding.pose),
+    ("smoothed_orientation", QuaternionStamped, decode.orientation),
+    ("smoothed_pose", PoseStamped, decode.pose),
 )
 _TF_DEPTH = 100  # As tf2's listener: each frame may come in a message of its own.
-_MAX_TRANSFORMS = 10_000
 
 
 class Listener:
@@ -42,35 +42,31 @@ class Listener:
 
     def __init__(self, node: Node, scene: Scene, is_ours: Callable[[FramedPose], bool]) -> None:
         self._node, self._scene, self._is_ours = node, scene, is_ours
-        self._tf = PolledSubscription(node, TFMessage, "/tf", _TF_DEPTH, "best_effort")
-        self._static = PolledSubscription(
-            node, TFMessage, "/tf_static", _TF_DEPTH, "reliable", "transient_local"
-        )
-        self._settled = PolledSubscription(node, Bool, "settled", 1, "reliable", "transient_local")
-        self._outputs = {
-            PolledSubscription(node, kind, topic, 1, "best_effort"): decode
-            for topic, kind, decode in _OUTPUTS
-        }
-        self._targets = {
-            PolledSubscription(node, kind, topic, 1): decode for topic, kind, decode in _TARGETS
-        }
-        self._paths = PolledSubscription(node, Path, "target_path", 1)
-        self._bodies = PolledSubscription(node, TFMessage, "target_tf", _TF_DEPTH)
+        # Best effort hears every publisher, and a slow picture cannot hold one up.
+        passive = partial(PolledSubscription, node, reliability="best_effort")
+        latched = partial(passive, reliability="reliable", durability="transient_local")
+        self._tf = passive(TFMessage, "/tf", _TF_DEPTH)
+        self._static = latched(TFMessage, "/tf_static", _TF_DEPTH)
+        self._settled = latched(Bool, "settled", 1)
+        self._outputs = {passive(kind, topic, 1): read for topic, kind, read in _OUTPUTS}
+        self._targets = {passive(kind, topic, 1): read for topic, kind, read in _TARGETS}
+        self._bodies = passive(TFMessage, "target_tf", _TF_DEPTH)
+        self._paths = PolledSubscription(node, Path, "target_path", 1)  # Large, and sent once.
         self._inputs = [*self._targets, self._paths, self._bodies]
 
     def survey(self, own_publishers: int) -> None:
-        for inlet in self._inputs:
-            inlet.survey()
-        senders = sum(inlet.publishers for inlet in self._inputs) - own_publishers
-        topics = [inlet.topic for inlet in self._outputs]
+        for source in self._inputs:
+            source.survey()
+        senders = sum(source.publishers for source in self._inputs) - own_publishers
+        topics = [source.topic for source in self._outputs]
         readers = sum(map(self._node.count_subscribers, topics)) - len(topics)
         readers += self._node.count_subscribers(self._node.resolve_topic_name("smoothed_twist"))
         self._scene.has_peers = senders > 0 or readers > 0
 
     def listen(self, now: float) -> None:
         scene = self._scene
-        for inlet, time in ((self._tf, now), (self._static, STATIC)):
-            for child, pose in _transforms(inlet):
+        for source, time in ((self._tf, now), (self._static, STATIC)):
+            for child, pose in _transforms(source):
                 scene.tf.set(child, pose, time)
         for data, _ in self._settled.take():
             scene.settled = deserialize_message(data, Bool).data
@@ -79,7 +75,7 @@ class Listener:
         for pose in _poses(self._targets):
             if not self._is_ours(pose):
                 scene.hear_target(now, pose)
-        for path in _decoded(self._paths, decoding.path):
+        for path in _decoded(self._paths, decode.path):
             rows = zip(path.orientations, path.positions, strict=True)
             poses = [found for row in rows if (found := _pose(Target(path.frame, 0, *row)))]
             rising = all(a < b for a, b in pairwise(path.stamps_ns))
@@ -89,15 +85,15 @@ class Listener:
             scene.hear_body_target(now, child, pose)
 
     def close(self) -> None:
-        for inlet in (self._tf, self._static, self._settled, *self._outputs, *self._inputs):
-            inlet.close()
+        for source in (self._tf, self._static, self._settled, *self._outputs, *self._inputs):
+            source.close()
 
 
-def _decoded(inlet: PolledSubscription, decode: Callable[[bytes], Any]) -> Iterator[Any]:
+def _decoded(source: PolledSubscription, read: Callable[[bytes], Any]) -> Iterator[Any]:
     """What cannot be read is left out: the node says why."""
-    for data, _ in inlet.take():
+    for data, _ in source.take():
         with suppress(TargetRefused, struct.error):
-            yield decode(data)
+            yield read(data)
 
 
 def _pose(target: Target) -> FramedPose | None:
@@ -107,14 +103,14 @@ def _pose(target: Target) -> FramedPose | None:
         return None
 
 
-def _poses(inlets: Mapping[PolledSubscription, Callable[[bytes], Target]]) -> Iterator[FramedPose]:
-    for inlet, decode in inlets.items():
-        yield from filter(None, map(_pose, _decoded(inlet, decode)))
+def _poses(sources: Mapping[PolledSubscription, Callable[[bytes], Target]]) -> Iterator[FramedPose]:
+    for source, read in sources.items():
+        yield from filter(None, map(_pose, _decoded(source, read)))
 
 
-def _transforms(inlet: PolledSubscription) -> Iterator[tuple[str, FramedPose]]:
+def _transforms(source: PolledSubscription) -> Iterator[tuple[str, FramedPose]]:
     newest: dict[bytes, Target] = {}
-    for transforms in _decoded(inlet, lambda data: decoding.transforms(data, _MAX_TRANSFORMS)):
+    for transforms in _decoded(source, partial(decode.transforms, limit=decode.MAX_TRANSFORMS)):
         newest.update(transforms)
     for child, target in newest.items():
         with suppress(TargetRefused):

@@ -81,7 +81,7 @@ class Scene:
     def hear_target(self, now: float, pose: FramedPose, dragged: bool = False) -> None:
         """An empty frame means the parent."""
         if not dragged:
-            self.hear_other_sender(now)
+            self._steered_at, self._dragged = now, False
         self._target_frame = pose.frame or self._target_frame
         if (placed := self._in_parent(now, pose)) is None:
             return
@@ -92,19 +92,11 @@ class Scene:
         self._target, self._target_at, self._path, self._dragged = placed, now, None, dragged
 
     def hear_path(self, now: float, times: Sequence[float], poses: Sequence[FramedPose]) -> None:
-        self.hear_other_sender(now)
+        self._steered_at, self._dragged = now, False
         self._target_frame = poses[0].frame or self._target_frame
         if move := self._in_parent(now, FramedPose(poses[0].frame, IDENTITY, ORIGIN)):
             self._path = PendingPath(now, times, [move.carry(pose) for pose in poses])
             self._target, self._target_at = self._path.remaining[-1], now
-
-    def hear_jog(self, now: float) -> None:
-        """A velocity, which has no pose to show."""
-        self.hear_other_sender(now)
-        self._target = self._path = None
-
-    def hear_other_sender(self, now: float) -> None:
-        self._steered_at, self._dragged = now, False
 
     def hear_body_target(self, now: float, child: str, pose: FramedPose) -> None:
         self._body_targets[child] = now, pose
