@@ -5,8 +5,8 @@ import math
 import numpy as np
 import pytest
 
-from quat_interp.ros.tools.drag import Drag
-from quat_interp.ros.tools.framed_pose import FramedPose
+from quat_interp.ros.tools.view.drag import Drag
+from quat_interp.ros.tools.view.framed_pose import FramedPose
 from quat_interp.rotation import floats
 
 

@@ -5,10 +5,10 @@ import math
 import numpy as np
 import pytest
 
-from quat_interp.ros.tools.framed_pose import FramedPose, drawable
-from quat_interp.ros.tools.latest_tf import STATIC, LatestTf
-from quat_interp.ros.tools.pending_path import PendingPath
-from quat_interp.ros.tools.scene import MAX_BODIES_DRAWN, Scene
+from quat_interp.ros.tools.view.framed_pose import FramedPose, drawable
+from quat_interp.ros.tools.view.latest_tf import STATIC, LatestTf
+from quat_interp.ros.tools.view.pending_path import PendingPath
+from quat_interp.ros.tools.view.scene import MAX_BODIES_DRAWN, Scene
 from quat_interp.settings import Settings
 
 

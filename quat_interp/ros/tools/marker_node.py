@@ -15,15 +15,15 @@ from visualization_msgs.msg import MarkerArray
 from tf2_msgs.msg import TFMessage
 
 from .. import process
-from .framed_pose import FramedPose
-from .marker_drawing import Canvas
-from .marker_inputs import Listener
-from .node_settings import NodeSettings
-from .scene import Scene
+from .view.drawing import Canvas
+from .view.framed_pose import FramedPose
+from .view.listener import Listener
+from .view.node_settings import NodeSettings
+from .view.scene import Scene
 from .view_frame import view_frame
 
 if TYPE_CHECKING:
-    from .handle import Handle
+    from .view.handle import Handle
 
 _DRAW_RATE = 30  # RViz's own default.
 _SURVEY_SECONDS = 0.25  # How soon a new watcher or sender is noticed.
@@ -45,7 +45,7 @@ class MarkerNode(Node):
         self._node_settings = NodeSettings(self, node_name)
         self._handle: Handle | None = None
         if find_spec("interactive_markers"):
-            from . import handle
+            from .view import handle
 
             self._handle = handle.Handle(self, self._on_dragged)
         else:

@@ -12,11 +12,11 @@ from rclpy.qos import QoSProfile
 from std_msgs.msg import Header
 from visualization_msgs.msg import InteractiveMarkerFeedback as Feedback
 
-from .demo_publisher import TARGET_QOS
+from ..demo_publisher import TARGET_QOS
 from .drag import Drag
+from .drawing import pose_message
 from .framed_pose import FramedPose, drawable
 from .handle_shape import NAME, handle_marker
-from .marker_drawing import pose_message
 
 # The server's default of 1 loses presses and releases, which come right behind a pose.
 _FEEDBACK_QOS = QoSProfile(depth=100)

@@ -6,7 +6,7 @@ from rcl_interfaces.srv import GetParameters
 from rclpy.node import Node
 from rclpy.parameter import parameter_value_to_python
 
-from ...settings import SettingError, Settings
+from ....settings import SettingError, Settings
 
 _NAMES = (
     "parent_frame",

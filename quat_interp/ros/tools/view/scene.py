@@ -8,11 +8,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
-from ...settings import Settings
+from ....settings import Settings
 from .framed_pose import IDENTITY, ORIGIN, FramedPose
 from .latest_tf import STATIC, LatestTf
-from .marker_trail import Trail
 from .pending_path import PendingPath
+from .trail import Trail
 
 MAX_BODIES_DRAWN = 20  # Of those on target_tf. Each costs about a millisecond a picture.
 

@@ -8,8 +8,8 @@ from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import InteractiveMarker, Marker
 from visualization_msgs.msg import InteractiveMarkerControl as Control
 
+from .drawing import point_message, pose_message
 from .framed_pose import FramedPose
-from .marker_drawing import point_message, pose_message
 
 NAME = "target"
 

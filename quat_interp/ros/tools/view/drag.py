@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from ...rotation import floats
+from ....rotation import floats
 from .framed_pose import FramedPose
 
 # RViz reports a moved pose for a mere click, and a finger on the button moves the mouse by a

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ...rotation import floats
+from ....rotation import floats
 
 Floats = Sequence[float]
 

@@ -16,10 +16,10 @@ from std_msgs.msg import Bool
 
 from tf2_msgs.msg import TFMessage
 
-from ...motion import TargetRefused
-from ..transport.polled import PolledSubscription
-from ..wire import decode
-from ..wire.targets import Target, frame_name
+from ....motion import TargetRefused
+from ...transport.polled import PolledSubscription
+from ...wire import decode
+from ...wire.targets import Target, frame_name
 from .framed_pose import FramedPose, drawable
 from .latest_tf import STATIC
 from .scene import Scene
