@@ -85,6 +85,14 @@ def test_with_silent_commands_a_live_robot_beats_the_output_on_tf(time, x):
     assert_same(scene.picture(10).handle, at(x))
 
 
+def test_a_static_start_frame_is_no_place_for_the_handle_once_the_output_has_left_it():
+    scene = scene_of(parent_frame="base", start_frame="home")
+    scene.tf.set("home", at(0.5), STATIC)
+    assert_same(scene.picture(1).handle, at(0.5))
+    picture_with(scene, 2, at(0.9))
+    assert scene.picture(10).handle is None
+
+
 @pytest.mark.parametrize("position", [None, (0.0, 0.0, 0.0)])
 def test_zeros_on_tf_are_a_position_only_if_the_node_has_one(position):
     scene = scene_of(start_orientation=(0, 0, 0, 1), start_position=position)

@@ -55,7 +55,7 @@ class Scene:
         self.has_peers = True  # Others may publish targets or read the output.
         self._default_frame = default_frame
         self._began = self._now = now
-        self._had_output = self._had_position = False
+        self._last_output: FramedPose | None = None  # Outlasts a silence.
         self._forget_motion()
 
     def _forget_motion(self) -> None:
@@ -70,11 +70,9 @@ class Scene:
         self._body_trails: dict[str, Trail] = {}
 
     def hear_output(self, now: float, pose: FramedPose) -> None:
-        self._had_output = True
-        self._had_position = self._had_position or pose.position is not None
         if pose.position is None and self._output and self._is_recent(now, self._position_at):
             return  # smoothed_orientation adds nothing to smoothed_pose.
-        self._output, self._output_at = pose, now
+        self._output, self._last_output, self._output_at = pose, pose, now
         if pose.position is not None:
             self._position_at = now
 
@@ -178,7 +176,8 @@ class Scene:
             on_tf = None
         if settings.start_frame is None:
             # /tf has zeros for a position that is not known, and a drag must not send those.
-            if on_tf and settings.start_position is None and not self._had_position:
+            known = self._last_output.position if self._last_output else settings.start_position
+            if on_tf and known is None:
                 on_tf = on_tf._replace(position=None)
             return on_tf, None
         # A drag in a guessed frame would make that frame the parent of the robot's commands.
@@ -186,7 +185,9 @@ class Scene:
         if found is None:
             return None, None
         robot, time = found
-        return (on_tf, None) if on_tf and time == STATIC else (None, robot)
+        if time == STATIC and (on_tf or self._last_output):  # It is only where things began.
+            return on_tf, None
+        return None, robot
 
     def _bodies(self, now: float, frame: str) -> Iterator[BodyPicture]:
         if (settings := self.settings) is None:
@@ -213,7 +214,7 @@ class Scene:
             settings is not None
             and (settings.start_frame, settings.start_orientation) == (None, None)
             and settings.start_position is None
-            and not (self.has_peers or self._had_output or self._body_targets)
+            and not (self.has_peers or self._last_output or self._body_targets)
             and now - self._began > _DISCOVERY_SECONDS
         )
 
