@@ -28,7 +28,7 @@ setup(
     install_requires=["numpy>=1.21", "orjson", "PyYAML"],
     extras_require={
         "fast": ["numba"],
-        "bags": ["rosbags>=0.11"],
+        "bags": ["rosbags>=0.11", "mcap"],
         "plot": ["matplotlib"],
         "test": ["pytest", "scipy", "mpmath"],  # colcon runs no test unless pytest is named here
     },

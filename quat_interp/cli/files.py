@@ -3,15 +3,16 @@
 import argparse
 import sys
 from collections.abc import Iterable, Iterator
+from dataclasses import fields
 from pathlib import Path
+from typing import Any
 
 from ..recordings import Recording, RecordingError, read_recording, write_recording
-from ..recordings.columns import RADIANS_PER
+from ..recordings.hints import TEXT_FORMATS, Hints
 from ..recordings.reading import times_file
-from ..recordings.stamps import TIME_UNITS
-from ..recordings.text_reader import TEXT_FORMATS
-from ..recordings.text_writer import NEED_POSITIONS
+from ..recordings.text.writer import NEED_POSITIONS
 from ..recordings.tidy import NORM_TOLERANCE
+from ..recordings.units import UNITS, size_of
 from ..recordings.writing import (
     BAG_OUTPUTS,
     MESSAGES,
@@ -27,22 +28,77 @@ def add_input_arguments(parser: argparse.ArgumentParser, nargs: str | None = Non
         "input",
         nargs=nargs,
         metavar="IN",
-        help="TUM, EuRoC, KITTI or CSV file, BAG, BAG:TOPIC or BAG:PARENT,CHILD",
+        help="TUM, EuRoC, KITTI or CSV file, BAG, BAG:TOPIC or BAG:[TOPIC,]PARENT,CHILD",
     )
-    group = parser.add_argument_group("input, where the file does not say")
-    in_bag = group.add_mutually_exclusive_group()
-    in_bag.add_argument("--topic", help="the bag's topic, if several hold orientations")
-    in_bag.add_argument("--frames", nargs=2, metavar=("PARENT", "CHILD"), help="a bag's tf pair")
+    group = parser.add_argument_group("what to read, where the input holds several things")
+    group.add_argument("--topic", help="a bag's topic")
+    group.add_argument("--frames", nargs=2, metavar=("PARENT", "CHILD"), help="a bag's tf pair")
+    group.add_argument(
+        "--where",
+        type=_label,
+        action="append",
+        default=[],
+        metavar="COLUMN=VALUE",
+        help="the rows of one body or episode; may be repeated",
+    )
+    group.add_argument(
+        "--run", type=_run, metavar="N", help="one run of a clock that restarts, from 1; or all"
+    )
+    group = parser.add_argument_group("what the input holds, where it does not say")
     layout = group.add_mutually_exclusive_group()
     layout.add_argument("--format", choices=TEXT_FORMATS, help="layout of a file with no header")
     layout.add_argument(
-        "--columns", metavar="NAMES", help="each column's name, such as t,_,qw,qx,qy,qz; _ skips"
+        "--columns",
+        metavar="NAMES",
+        action=_Joined,
+        help="every column in order, where _ skips one and ... the rest; or some, as NAME=NUMBER"
+        " or NAME=HEADING. The names are t; x,y,z; and qx,qy,qz,qw or roll,pitch,yaw or"
+        " rotvec_x,rotvec_y,rotvec_z",
     )
-    group.add_argument("--time-unit", choices=TIME_UNITS, help="unit of the stamps")
-    group.add_argument("--angle-unit", choices=RADIANS_PER, help="unit of roll, pitch and yaw")
+    group.add_argument(
+        "--skip-lines", type=int, default=0, metavar="N", help="lines at the top that are no rows"
+    )
+    for kind in UNITS:
+        add_unit_argument(group, f"--{kind}-unit", kind)
+    group.add_argument(
+        "--invert", action="store_true", help="the rows give the world's pose in the body"
+    )
     clock = group.add_mutually_exclusive_group()
     clock.add_argument("--times", metavar="FILE", help="stamps for rows without, as in KITTI")
     clock.add_argument("--input-rate", type=float, metavar="HZ", help="or the rate of those rows")
+
+
+def add_unit_argument(parser: argparse._ActionsContainer, flag: str, kind: str) -> None:
+    def checked(unit: str) -> str:
+        try:
+            size_of(unit, kind)
+        except RecordingError as error:
+            raise argparse.ArgumentTypeError(str(error)) from None
+        return unit
+
+    multiple = f"0.1{list(UNITS[kind])[1]}"
+    choices = f"{', '.join(UNITS[kind])}, or a multiple such as {multiple}"
+    parser.add_argument(flag, type=checked, metavar="UNIT", help=choices)
+
+
+class _Joined(argparse.Action):
+    """Given twice, the values add up, so that one can follow each error's advice in turn."""
+
+    def __call__(self, parser: Any, namespace: Any, values: Any, flag: str | None = None) -> None:
+        setattr(
+            namespace, self.dest, ",".join(filter(None, [getattr(namespace, self.dest), values]))
+        )
+
+
+def _label(text: str) -> tuple[str, str]:
+    column, equals, value = text.partition("=")
+    if not (column and equals):
+        raise argparse.ArgumentTypeError(f"{text!r} is not COLUMN=VALUE")
+    return column, value
+
+
+def _run(text: str) -> int | str:
+    return int(text) if text.isdecimal() else text
 
 
 def add_output_arguments(parser: argparse.ArgumentParser) -> None:
@@ -73,19 +129,15 @@ def check_output(args: argparse.Namespace, *other_inputs: str | None) -> None:
 def read_input(
     args: argparse.Namespace, source: str, norm_tolerance: float = NORM_TOLERANCE
 ) -> Recording:
+    hints = {hint.name: getattr(args, hint.name) for hint in fields(Hints)}
     with progress_bar("reading") as progress:
         return read_recording(
             source,
-            topic=args.topic,
-            frames=args.frames,
-            format=args.format,
-            columns=args.columns,
-            time_unit=args.time_unit,
-            angle_unit=args.angle_unit,
             times=args.times,
             rate=args.input_rate,
             norm_tolerance=norm_tolerance,
             progress=progress,
+            **hints | {"where": dict(args.where)},
         )
 
 

@@ -8,7 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from ..recordings import Recording
+from ..recordings.faults import Motion, real_motion
 from ..recordings.kinematics import ACCELERATION, JERK, SPEED, Course
+from ..recordings.recording import listed
 from ..recordings.resampling import find_dropouts
 from ..recordings.tidy import SIGN_FLIPS
 from ..recordings.writing import protect_inputs, staged
@@ -33,11 +35,13 @@ def run(args: argparse.Namespace) -> int:
     if args.output:
         protect_inputs(args.output, None, [args.input, args.times])
     recording = files.read_input(args, args.input)
-    courses = {"angular": Course.of_turning(recording)}
-    if recording.positions is not None:
-        courses["linear"] = Course(recording, recording.positions)
+    real = real_motion(recording)
+    rows, jumps = real.recording, real.jumps.tolist()
+    courses = {"angular": Course.of_turning(rows, jumps)}
+    if rows.positions is not None:
+        courses["linear"] = Course(rows, rows.positions, jumps)
 
-    facts = [("recording", args.input), *_facts(recording)]
+    facts = [("recording", args.input), *_facts(recording), *_left_out(real, recording)]
     limits: dict[str, float] = {}
     for kind, course in courses.items():
         peaks = {}
@@ -81,7 +85,19 @@ def _facts(recording: Recording) -> Iterator[tuple[str, str]]:
     repairs = dict(recording.repairs)
     yield "sign flips", f"{repairs.pop(SIGN_FLIPS, 0):,}"
     yield "largest norm error", f"{recording.norm_error:.2g}"
-    yield "other faults", "; ".join(f"{what}: {n:,}" for what, n in repairs.items()) or "none"
+    yield "other repairs", "; ".join(f"{what}: {n:,}" for what, n in repairs.items()) or "none"
+
+
+def _left_out(real: Motion, recording: Recording) -> Iterator[tuple[str, str]]:
+    """What the peaks and limits take no account of."""
+    jumps_ns = real.recording.stamps_ns[real.jumps + 1].tolist()
+    for label, stamps_ns in ("glitches", real.glitches_ns), ("jumps that stay", jumps_ns):
+        times = listed(f"{(ns - recording.stamps_ns[0]) / 1e9:.3f}" for ns in stamps_ns)
+        yield label, f"{len(stamps_ns):,}" + f", left out below, at {times} s in" * bool(stamps_ns)
+    repeats = f"{real.repeats:,}"
+    if real.repeats:
+        repeats += f" ({real.repeats / len(recording):.0%} of the rows), left out below"
+    yield "repeated poses", repeats
 
 
 def _limits(peaks: dict[str, float]) -> dict[str, float]:
@@ -122,7 +138,7 @@ def _params_file(facts: list[tuple[str, str]], limits: dict[str, float]) -> str:
             "# Limits that let this motion through. Lower any that your robot cannot take.",
         ]
     else:
-        lines += ["#", "# Nothing moves, so the default limits will do."]
+        lines += ["#", "# There is no continuous motion to measure, so the default limits stay."]
     lines += ["/**:", "  ros__parameters:", "    limits: true"]
     lines += [f"    {name}: {value}  # {SETTINGS[name].unit}" for name, value in limits.items()]
     return "\n".join(lines) + "\n"

@@ -9,7 +9,6 @@ from ..recordings.grid import Grid
 from ..recordings.reading import is_bag, read_and_count_stamps, split_source
 from ..recordings.recording import BLOCK_ROWS, Stamps
 from ..recordings.resampling import Resampler
-from ..recordings.stamps import TIME_UNITS
 from ..rotation import METHODS
 from . import files
 
@@ -23,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="the stamps of a file or list, of BAG:TOPIC, or of a topic in the input bag",
     )
-    parser.add_argument("--at-time-unit", choices=TIME_UNITS, help="unit of the stamps in FILE")
+    files.add_unit_argument(parser, "--at-time-unit", "time")
     parser.add_argument("--method", choices=METHODS, default="slerp", help="default: slerp")
     parser.add_argument(
         "--max-gap",
@@ -77,9 +76,9 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _wanted_stamps(args: argparse.Namespace) -> tuple[Stamps, int]:
-    source, input_file = split_source(args.at)[0], split_source(args.input)[0]
+    (source, own_topic), input_file = split_source(args.at), split_source(args.input)[0]
     # A topic such as /sys or /media may share its name with a folder, so a folder proves nothing.
-    on_disk = os.path.isfile(source) or os.path.isfile(source / "metadata.yaml")
+    on_disk = own_topic or os.path.isfile(source) or os.path.isfile(source / "metadata.yaml")
     if is_bag(input_file) and not on_disk and not source.suffix:
-        return read_and_count_stamps(input_file, args.at, None)
-    return read_and_count_stamps(args.at, None, args.at_time_unit)
+        return read_and_count_stamps(input_file, args.at, None, args.run)
+    return read_and_count_stamps(args.at, None, args.at_time_unit, args.run)

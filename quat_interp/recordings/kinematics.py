@@ -1,5 +1,6 @@
 """Speed, acceleration and jerk of a recording, with and without its noise."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,20 +33,23 @@ class Derivative:
 
 
 class Course:
-    """A vector against seconds from the first stamp, with a NaN row in each dropout."""
+    """A vector against seconds from the first stamp, with a NaN row in each dropout.
 
-    def __init__(self, recording: Recording, points: Floats) -> None:
+    It has one after each of the rows `jumps` too.
+    """
+
+    def __init__(self, recording: Recording, points: Floats, jumps: Sequence[int] = ()) -> None:
         times = (recording.stamps_ns - recording.stamps_ns[0]) / 1e9
-        after = find_dropouts(recording.stamps_ns) + 1
+        after = np.union1d(find_dropouts(recording.stamps_ns), jumps).astype(int) + 1
         self.times = np.insert(times, after, (times[after - 1] + times[after]) / 2)
         self.points = np.insert(points, after, np.nan, axis=0)
         self._interval = float(np.median(np.diff(times))) if len(times) > 1 else np.inf
 
     @classmethod
-    def of_turning(cls, recording: Recording) -> "Course":
+    def of_turning(cls, recording: Recording, jumps: Sequence[int] = ()) -> "Course":
         """The running sum of turns in parent axes, whose slope is the angular velocity."""
         turns = rotation.rotvec_between(recording.orientations[:-1], recording.orientations[1:])
-        return cls(recording, np.cumsum(np.vstack([np.zeros(3), turns]), axis=0))
+        return cls(recording, np.cumsum(np.vstack([np.zeros(3), turns]), axis=0), jumps)
 
     def row_to_row(self, order: int) -> Derivative:
         """Plain differences: what a robot that was sent these rows would see."""

@@ -1,83 +1,89 @@
 """The front door for reading: picks the reader, tidies, and names the file in errors."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from .. import rotation
+from .foreign import refuse_foreign
 from .grid import Grid
-from .recording import Progress, Recording, RecordingError, Stamps, no_progress
-from .stamps import MISSING
-from .text_reader import TEXT_FORMATS, Hints, read_text, read_text_stamps
+from .hints import Hints, Run
+from .recording import MISSING, Progress, Recording, RecordingError, Stamps, no_progress
+from .text.reader import read_text, read_text_stamps
 from .tidy import NORM_TOLERANCE, tidy
 
 Source = str | os.PathLike[str]
 
-BAG_SUFFIXES = (".mcap", ".db3", ".bag")
+_BAG_ENDINGS = (".mcap", ".db3", ".bag", ".mcap.zstd", ".db3.zstd")
 
 
 def read_recording(
     path: Source,
     *,
-    topic: str | None = None,
-    frames: Sequence[str] | None = None,
-    format: str | None = None,
-    columns: str | None = None,
-    time_unit: str | None = None,
-    angle_unit: str | None = None,
     times: Source | None = None,
     rate: float | None = None,
     norm_tolerance: float = NORM_TOLERANCE,
     progress: Progress = no_progress,
+    **hints: Any,
 ) -> Recording:
     """Read a TUM, EuRoC, KITTI or CSV file, or a bag, and tidy it.
 
-    For a bag, `topic` picks a topic and `frames` a tf pair, parent first; so do paths such as
-    "run.mcap:/imu" and "run.mcap:map,base_link".
-    For text, `format`, `columns` ("t,qw,qx,qy,qz"), `time_unit` and `angle_unit`
-    say what the file does not, and a `times` file or a `rate` in Hz stamps rows that have none.
+    The `hints` say what the file does not:
+
+    - In a bag, `topic` picks a topic and `frames` a tf pair, parent first. So do paths such as
+      "run.mcap:/imu", "run.mcap:map,base_link" and "run.mcap:/left/tf,map,base_link".
+    - In text, `format` or `columns` ("t,qw,qx,qy,qz", or "qw=5,qx=6,qy=7,qz=8") is the layout,
+      and `skip_lines` is the number of lines above the rows. `time_unit`, `length_unit` and
+      `angle_unit` are units such as "mm" or "100ns".
+    - `where` ({"episode": 3}) picks rows by a label, and `run` (from 1, or "all") one run of a
+      clock that starts again. `invert` says that the rows give the parent's pose in the body.
+
+    A `times` file or a `rate` in Hz stamps rows that have none.
     Raises RecordingError, naming the file and the cause.
     """
-    if format not in (None, *TEXT_FORMATS):
-        raise RecordingError(f"format must be one of {', '.join(TEXT_FORMATS)}, got {format!r}")
+    said = Hints(**hints)
     file, own_topic = split_source(path)
     with _naming(file):
         if is_bag(file):
-            from .bag_reader import read_bag
+            from .bags.reader import read_bag
 
-            if own_topic:  # What is said of this one bag beats what is said of all.
-                pair = own_topic.split(",")
-                topic, frames = (None, pair) if len(pair) == 2 else (own_topic, None)
-            raw = read_bag(file, topic, frames, progress)
+            recording = read_bag(file, said, own_topic, norm_tolerance, progress)
         else:
-            raw, stamped = read_text(file, Hints(format, columns, time_unit, angle_unit), progress)
+            refuse_foreign(file)
+            raw, stamped = read_text(file, said, progress)
             if not stamped:
-                raw = replace(raw, stamps_ns=_stamps_for(file, len(raw), times, rate, time_unit))
+                raw = replace(raw, stamps_ns=_stamps_for(file, len(raw), times, rate, said))
             elif times or rate:
                 raw = replace(raw, layout=f"{raw.layout} with its own stamps, which are used")
-        return tidy(raw, norm_tolerance)
+            recording = tidy(raw, norm_tolerance, said.run)
+        return _inverted(recording) if said.invert else recording
 
 
-def read_stamps(path: Source, *, topic: str | None = None, time_unit: str | None = None) -> Stamps:
+def read_stamps(
+    path: Source, *, topic: str | None = None, time_unit: str | None = None, run: Run = None
+) -> Stamps:
     """The distinct stamps, sorted, of any topic in a bag or any table with a time column."""
-    return read_and_count_stamps(path, topic, time_unit)[0]
+    return read_and_count_stamps(path, topic, time_unit, run)[0]
 
 
 def read_and_count_stamps(
-    path: Source, topic: str | None, time_unit: str | None
+    path: Source, topic: str | None, time_unit: str | None, run: Run = None
 ) -> tuple[Stamps, int]:
     """As `read_stamps`, with the number that were dropped as missing or repeated."""
     file, own_topic = split_source(path)
     with _naming(file):
         if is_bag(file):
-            from .bag_reader import read_bag_stamps
+            from .bags.reader import read_bag_stamps
 
-            stamps = read_bag_stamps(file, own_topic or topic)
+            stamps = read_bag_stamps(file, own_topic or topic, run)
         else:
-            stamps = read_text_stamps(file, time_unit)
+            refuse_foreign(file)
+            stamps = read_text_stamps(file, time_unit, "--at-time-unit", _usual_unit(file))
         count = len(stamps)
         stamps = np.sort(stamps[stamps != MISSING])
         if not len(stamps):
@@ -95,7 +101,7 @@ def split_source(source: Source) -> tuple[Path, str | None]:
 
 
 def is_bag(path: Path) -> bool:
-    return path.suffix in BAG_SUFFIXES or path.is_dir()
+    return path.name.lower().endswith(_BAG_ENDINGS) or path.is_dir()
 
 
 def times_file(poses: Path) -> Path:
@@ -104,7 +110,7 @@ def times_file(poses: Path) -> Path:
 
 
 def _stamps_for(
-    file: Path, count: int, times: Source | None, rate: float | None, time_unit: str | None
+    file: Path, count: int, times: Source | None, rate: float | None, hints: Hints
 ) -> Stamps:
     if rate is not None:
         return Grid(0, rate).stamps(0, count)
@@ -112,10 +118,31 @@ def _stamps_for(
         raise RecordingError("the rows have no stamps; give --times FILE or --input-rate HZ")
     times = Path(times or times_file(file))
     with _naming(times):
-        stamps = read_text_stamps(times, time_unit)
+        stamps = read_text_stamps(times, hints.time_unit, "--time-unit", _usual_unit(times))
     if len(stamps) != count:
         raise RecordingError(f"{count:,} poses, but {len(stamps):,} stamps in {times}")
     return stamps
+
+
+def _usual_unit(stamps: Path) -> str:
+    """KITTI's times files are in seconds, and so is TUM."""
+    return "s" if stamps.name.endswith(("times.txt", ".tum")) else ""
+
+
+def _inverted(recording: Recording) -> Recording:
+    """The pose of the parent in the child. The velocities were the child's, so none are left."""
+    orientations = rotation.conjugate(recording.orientations)
+    positions = recording.positions
+    return replace(
+        recording,
+        orientations=orientations,
+        positions=None if positions is None else -rotation.rotate(orientations, positions),
+        angular_velocities=None,
+        linear_velocities=None,
+        parent_frame=recording.child_frame,
+        child_frame=recording.parent_frame,
+        layout=f"{recording.layout}, inverted",
+    )
 
 
 @contextmanager

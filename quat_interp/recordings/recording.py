@@ -1,9 +1,8 @@
 """The in-memory form of every format."""
 
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from pathlib import Path
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -13,9 +12,12 @@ Floats = NDArray[np.float64]
 Stamps = NDArray[np.int64]
 Progress = Callable[[float], None]  # Called with the fraction done.
 
+MISSING = np.iinfo(np.int64).min  # The stamp of a row that has none.
+
 # Long jobs go through this many rows at a time: enough to hide Python, few enough to stay in cache.
 BLOCK_ROWS = 8192
 
+_MOST_LISTED = 20  # Names in one error.
 _PER_ROW = ("stamps_ns", "orientations", "positions", "angular_velocities", "linear_velocities")
 
 
@@ -71,14 +73,12 @@ def no_progress(fraction: float) -> None:
     """The default progress callback."""
 
 
-def check_sqlite_path(path: Path) -> None:
-    """rosbags puts the path into a URI as it is, and would then open some other file."""
-    if found := re.search(r"[#?]|%[0-9A-Fa-f]{2}", str(path)):
-        raise RecordingError(f"a sqlite3 bag cannot have {found[0]!r} in its path; rename it")
+def missing_extra(packages: str, extra: str, purpose: str) -> RecordingError:
+    """The error for optional libraries that are not installed."""
+    return RecordingError(f"{purpose} need the '{extra}' extra: run 'pip install {packages}'")
 
 
-def missing_extra(package: str, extra: str, purpose: str) -> RecordingError:
-    """The error for an optional library that is not installed."""
-    return RecordingError(
-        f"{purpose} need {package} (the '{extra}' extra): run 'pip install {package}'"
-    )
+def listed(names: Iterable[str]) -> str:
+    """The first few names, for an error."""
+    first = list(islice(names, _MOST_LISTED + 1))
+    return ", ".join(first[:_MOST_LISTED] + ["..."] * (len(first) > _MOST_LISTED)) or "none"

@@ -11,7 +11,7 @@ import numpy as np
 
 from .reading import Source, split_source, times_file
 from .recording import Recording, RecordingError
-from .text_writer import TEXT_OUTPUTS, write_text
+from .text.writer import TEXT_OUTPUTS, write_text
 
 BAG_OUTPUTS = ("mcap", "sqlite3")
 OUTPUT_FORMATS = (*TEXT_OUTPUTS, *BAG_OUTPUTS)
@@ -57,7 +57,7 @@ def write_recording(
 
     with staged(path) as draft:
         if format in BAG_OUTPUTS:
-            from .bag_writer import write_bag
+            from .bags.writer import write_bag
 
             write_bag(draft, checked_blocks(), format, message, topic)
         else:

@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 from quat_interp.recordings import write_recording
 from quat_interp.settings.params_file import read_params_file
 from support.recorded import shared_recording
-from support.trajectories import run, turning
+from support.trajectories import about_z, run, turning
 
 
 @pytest.fixture(autouse=True)
@@ -68,3 +68,57 @@ def test_suggested_limits_do_not_hold_the_recording_back(name, capsys):
     assert run("inspect", source, "-o", "p.yaml") == 0
     assert run("smooth", source, "-o", "out.tum", "--params-file", "p.yaml") == 0
     assert "held back" not in capsys.readouterr().err
+
+
+def steady(rate=100, seconds=4):
+    """Turning at 0.4 rad/s and moving at 0.16 m/s, which call for limits of 0.5 and 0.2."""
+    times = np.arange(rate * seconds) / rate
+    return replace(turning(times, yaw=0.4 * times), positions=np.outer(times, [0.16, 0, 0]))
+
+
+def assert_steady(limits):
+    assert limits["max_angular_velocity"] == pytest.approx(0.5, rel=0.06)
+    assert limits["max_linear_velocity"] == pytest.approx(0.2, rel=0.06)
+    assert limits["max_angular_acceleration"] < 5
+
+
+def report(capsys):
+    return " ".join(capsys.readouterr().out.split())
+
+
+@pytest.mark.parametrize(("rate", "rows"), [(30, 1), (100, 4), (100, 20), (1000, 2)])
+def test_glitches_are_reported_and_left_out_of_the_limits(rate, rows, capsys):
+    source = steady(rate)
+    source.orientations[rate : rate + rows] = about_z(1)
+    source.positions[3 * rate : 3 * rate + rows] = 0
+    assert_steady(limits_for(source))
+    assert "glitches 2, left out below, at 1.000, 3.000 s in # jumps that stay 0" in report(capsys)
+
+
+def test_a_jump_that_stays_is_no_glitch_and_no_speed(capsys):
+    source = steady()
+    source.positions[150:200, 1] = 0.05
+    assert_steady(limits_for(source))
+    assert "glitches 0 # jumps that stay 2, left out below, at 1.500, 2.000 s" in report(capsys)
+
+
+@pytest.mark.parametrize("copies", [2, 8, 40])
+def test_repeated_poses_are_reported_and_left_out_of_the_limits(copies, capsys):
+    source = steady()
+    held = source.rows(np.arange(400) // copies * copies)
+    assert_steady(limits_for(replace(held, stamps_ns=source.stamps_ns)))
+    assert f"repeated poses {400 - 400 // copies} (" in report(capsys)
+
+
+@pytest.mark.parametrize(
+    ("rate", "yaw"),
+    [
+        (100, np.r_[np.zeros(60), np.arange(60) * 0.3, np.full(60, 18)]),
+        (1, np.repeat([0, 1.5], 30)),
+        (1000, np.where(np.arange(200) == 90, 0.05, np.arange(200) * 1e-5)),
+    ],
+    ids=["a sudden fast turn between pauses", "a waypoint", "noise"],
+)
+def test_real_motion_and_pauses_are_no_faults(rate, yaw, capsys):
+    limits_for(replace(turning(np.arange(len(yaw)) / rate, yaw=yaw), positions=None))
+    assert "glitches 0 # jumps that stay 0 # repeated poses 0" in report(capsys)

@@ -70,3 +70,25 @@ def test_converting_euroc_shows_that_w_was_read_first():
     assert run("convert", "data.csv", "--format", "euroc", "-o", "out.csv", "--to", "csv-rpy") == 0
     row = np.loadtxt("out.csv", delimiter=",", skiprows=1)
     assert_allclose(row, [2, 0, 0, 0, 0, 0, np.radians(73.74)], atol=1e-5)
+
+
+def test_one_robots_poses_at_a_cameras_stamps_from_a_killed_recorder(capsys):
+    from support import bags
+
+    messages = []
+    for ns in np.arange(300) * 10_000_000:
+        for robot, sign in (("/a", 1), ("/b", -1)):
+            transform = bags.tf(EPOCH_NS + ns, "odom", "base", about_z(sign * ns / 1e9))
+            messages.append((f"{robot}/tf", ns, transform))
+        if not ns % 50_000_000:
+            messages.append(("/camera", ns + 1, bags.image(EPOCH_NS + ns + 3_000_000)))
+    bag = bags.write_bag(Path("run"), messages)
+    (bag / "metadata.yaml").unlink()
+    (bag / "run.mcap").write_bytes((bag / "run.mcap").read_bytes()[:50_000])
+    for at in ("/camera", "run:/camera"):
+        flags = "--topic", "/b/tf", "--frames", "odom", "base", "--at", at
+        assert run("resample", "run", *flags, "-o", "out.csv") == 0
+        assert "unfinished bag" in capsys.readouterr().err
+        output = read_recording("out.csv")
+        assert len(output) > 30
+        assert_allclose(yaw_of(output.orientations), -0.003 - np.arange(len(output)) / 20)

@@ -28,6 +28,11 @@ def saved(tmp_path):
             "t,imu_gyro_x,imu_gyro_y,imu_gyro_z,imu_qx,imu_qy,imu_qz,imu_qw\n1.5,1,2,3,0,0,.6,.8",
             None,
         ),
+        ("t,tcp_x,tcp_y,tcp_z,qx,qy,qz,qw\n1.5,1,2,3,0,0,0.6,0.8\n", [1, 2, 3]),
+        ("t,ax,ay,az,qx,qy,qz,qw\n1.5,1,2,3,0,0,0.6,0.8\n", None),
+        ("t,index,battery,rate_hz,qx,qy,qz,qw\n1.5,1,2,3,0,0,0.6,0.8\n", None),
+        ("Lens: 35 mm\nt,x,y,z,qx,qy,qz,qw,error_mm\n1.5,1,2,3,0,0,0.6,0.8,1\n", [1, 2, 3]),
+        ("t [min],x_ft,y [in],z_km,qx,qy,qz,qw\n0.025,1,1,1,0,0,.6,.8\n", [0.3048, 0.0254, 1000]),
         ("1,500000000,map,1,2,3,0,0,0.6,0.8\n", [1, 2, 3]),
         ("1,500000000,,0,0,0.6,0.8\n", None),
         (f"1,500000000,imu,0,0,0.6,0.8{IMU_TAIL}\n", None),
@@ -43,16 +48,19 @@ def test_read_rightly(saved, text, position):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("t;Roll (°);Pitch (°);Yaw (°)\n0,5;0;0;5\n", "not in UTF-8"),
-        ("t (µs),qx,qy,qz,qw\n0.5,0,0,0,1\n", "not in UTF-8"),
         (
             "1 0 0 0 0 0 0 1\n# t x y z qw qx qy qz\n2 0 0 0 0.8 0 0 0.6\n",
-            "line 2 changes the order",
+            "line 2 has the columns in another order",
         ),
         ("1403636579758555392 0 0 0 0.8 0 0 0.6\n", "--format euroc"),
         ("# t position(xyz) quaternion(wxyz)\n1 0 0 0 0.8 0 0 0.6\n", "puts w first"),
-        ("time,x,y,z,qx,qy,qz,qw\nmin,in,in,in,,,,\n0.5,1,2,3,0,0,0,1\n", "unit 'min'"),
-        ("t,x_ft,y_ft,z_ft,qx,qy,qz,qw\n0.5,1,2,3,0,0,0,1\n", "unit 'ft'"),
+        ("time,x,y,z,qx,qy,qz,qw\ns,yd,yd,yd,,,,\n0.5,1,2,3,0,0,0,1\n", "unit 'yd'"),
+        ("t,x,y,z,qx,qy,qz,qw\n01/03/2025 10:00:00,1,2,3,0,0,0,1\n", "day and month are certain"),
+        ("01/03/2025 10:00:00 1 2 3 0 0 0 1\n", "line 1, column 1.*day and month are certain"),
+        ("2025-02-30 10:00:00 1 2 3 0 0 0 1\n", "line 1, column 1: '2025-02-30"),
+        ("Angles in degrees\nt,roll,pitch,yaw\n0.5,0,0,2\n", "--angle-unit deg"),
+        ("t,rotvec_x,rotvec_y,rotvec_z\n0.5,0,0,6.4\n", "over a turn in radians"),
+        ("1,500000000,odom,base,1,2,3,0,0,0.6,0.8,0,0\n", "give --columns, or --skip-lines"),
     ],
 )
 def test_refused_with_the_cause(saved, text, cause):

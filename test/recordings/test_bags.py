@@ -1,4 +1,5 @@
 import os
+import re
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
@@ -154,12 +155,11 @@ def test_a_bad_tf_pair_is_refused(robot, frames, cause):
         read_recording(robot, frames=frames)
 
 
-@pytest.mark.parametrize("name", ["a.mcap", "a.db3"])
-def test_a_damaged_bag_is_refused(tmp_path, name):
+@pytest.mark.parametrize("name", ["a.mcap", "a.db3", "a.b.db3"])
+def test_a_lone_file_notes_its_own_name(tmp_path, name):
     write_recording(tmp_path / name, wandering())
-    (tmp_path / name).write_bytes((tmp_path / name).read_bytes()[:3000])
-    with pytest.raises(RecordingError, match="cannot read the bag"):
-        read_recording(tmp_path / name)
+    noted = re.findall(rb"relative_file_paths:\s+- (\S+)", (tmp_path / name).read_bytes())
+    assert noted == [name.encode()]
 
 
 def test_a_failed_bag_leaves_nothing_and_a_folder_is_never_replaced(tmp_path):

@@ -5,7 +5,9 @@ import pytest
 
 from quat_interp.recordings import RecordingError
 from quat_interp.recordings.grid import Grid
-from quat_interp.recordings.stamps import MISSING, parse_stamps
+from quat_interp.recordings.recording import MISSING
+from quat_interp.recordings.text.stamps import parse_stamps
+from quat_interp.recordings.units import size_of
 
 
 @pytest.mark.parametrize(
@@ -24,12 +26,17 @@ from quat_interp.recordings.stamps import MISSING, parse_stamps
         ("0.0000000006", "s", 1),
         ("1e-300", "s", 0),
         ("0.000000000000000000e+00", "s", 0),
+        ("1.5", "min", 90 * 10**9),
+        ("7", "2.5ms", 17_500_000),
+        ("17000000001234567", "100ns", 1700000000_123456700),
+        ("133444736001234567", "100ns", 1700000000_123456700),  # Windows counts from 1601,
+        ("638355968001234567", "1e-7", 1700000000_123456700),  # and .NET from the year 1.
         ("nan", "s", MISSING),
         ("-inf", "s", MISSING),
     ],
 )
 def test_text_becomes_exact_nanoseconds(text, unit, expected):
-    assert parse_stamps(np.array([text], "S48"), unit).tolist() == [expected]
+    assert parse_stamps(np.array([text], "S48"), size_of(unit, "time")).tolist() == [expected]
 
 
 def test_any_notation_agrees_with_decimal_arithmetic():
@@ -38,7 +45,7 @@ def test_any_notation_agrees_with_decimal_arithmetic():
         random.integers(-(4 * 10**18), 4 * 10**18, 3000) >> random.integers(0, 62, 3000)
     ).tolist()
     texts = [format(Decimal(ns).scaleb(-9), "fe"[ns % 2]) for ns in exact]
-    assert parse_stamps(np.array(texts, "S48"), "s").tolist() == exact
+    assert parse_stamps(np.array(texts, "S48"), 1e9).tolist() == exact
 
 
 def grid_until(last_ns, rate):

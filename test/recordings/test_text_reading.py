@@ -12,15 +12,6 @@ ROWS = TUM.split("\n", 1)[1]
 CSV = TUM[2:].replace(" ", ",")
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(text, name="in.txt", **hints):
-        (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
-        return read_recording(tmp_path / name, **hints)
-
-    return read
-
-
 def quoted(text):
     return "".join('"' + line.replace(",", '","') + '"\n' for line in text.splitlines())
 
@@ -32,6 +23,20 @@ SAME_POSES = {
     "cr": TUM.replace("\n", "\r"),
     "bom": "\ufeff" + ROWS,
     "latin-1 comment": ("# café\n" + TUM).encode("latin-1"),
+    "utf-16": TUM.replace(" ", "\t").encode("utf-16"),
+    "utf-16, big end first": ("\ufeff" + CSV).encode("utf-16-be"),
+    "micro sign in cp1252": CSV.replace("timestamp", "t (µs)")
+    .replace(".5,1,", "500000,1,")
+    .replace(".5,4,", "500000,4,")
+    .encode("cp1252"),
+    "date as a title": "2025-03-01 10:00:00\n" + CSV,
+    "numbers above the header": "Objects\n100\n,ID,1,1,1,1,1,1\n" + CSV,
+    "rx to rw with a row of units": "Time,RX,RY,RZ,RW,TX,TY,TZ\n,,,,,mm,mm,mm\n"
+    "1.5,0,0,.6,.8,1000,2000,3000\n2.5,0,.6,0,.8,4000,5000,6500\n",
+    "several topics": "__time,/grip/data,/p/header/stamp/nanosec,/p/header/stamp/sec,"
+    + ",".join(f"/p/pose/orientation/{axis}" for axis in "wxyz")
+    + "".join(f",/p/pose/position/{axis}" for axis in "xyz")
+    + "\n1.4,1,,,,,,,,,\n1.6,,500000000.0,1.0,.8,0,0,.6,1,2,3\n2.6,,5e8,2.0,.8,0,.6,0,4,5,6.5\n",
     "tabs": TUM.replace(" ", "\t"),
     "commas": ROWS.replace(" ", ","),
     "commas and spaces": ROWS.replace(" ", ", "),
@@ -134,9 +139,19 @@ def test_roll_pitch_yaw_are_about_fixed_axes(read, header, hints):
     )
 
 
-def test_columns_settle_what_the_header_leaves_open(read):
+@pytest.mark.parametrize(
+    "columns",
+    ["t,_,qw,qx,qy,qz,_", "t,_,qw,qx,qy,qz,...", "qw=3,qx=4,qy=5,qz=6", "qw=Q0,qx=q1,qy=q2,qz=q3"],
+)
+def test_columns_settle_what_the_header_leaves_open(read, columns):
     text = "t,id,q0,q1,q2,q3,extra\n0,4,0.8,0,0,0.6,1\n"
-    assert read(text, columns="t,_,qw,qx,qy,qz").orientations.tolist() == [[0, 0, 0.6, 0.8]]
+    assert read(text, columns=columns).orientations.tolist() == [[0, 0, 0.6, 0.8]]
+
+
+@pytest.mark.parametrize("columns", ["t,qw,qx,qy,qz", "t,_,qw,qx,qy,qz,_,_"])
+def test_names_that_do_not_match_the_columns_in_number_are_refused(read, columns):
+    with pytest.raises(RecordingError, match=r"7 values, but there are [58] names"):
+        read("t,id,q0,q1,q2,q3,extra\n0,0,0.8,0,0,0.6,1\n", columns=columns)
 
 
 def test_bare_xyzw_is_a_quaternion(read):
@@ -156,18 +171,18 @@ def test_bare_xyzw_is_a_quaternion(read):
         (TUM.replace("6.5", "6.5m"), "line 3, column 4: '6.5m'"),
         (ROWS.replace("1.5", "noon"), "line 1, column 1: 'noon'"),
         (CSV.replace("6.5", '"1,006"'), "line 3, column 4: '1,006'"),
-        (TUM.encode("utf-16"), "UTF-8"),
+        (b"\x93NUMPY\x01\x00v\x00{}\n", "neither a table in text nor a bag"),
         ("0 0 0 0 0 0 0 0\n", "no usable rows.*unit length: 1"),
         ("0 0 0 0 1\n", "no header says"),
         ("# t x y z q0 q1 q2 q3\n" + ROWS, "whether w is first or last"),
         ("time a b c d e f g\n" + ROWS, "no columns for qx"),
         ("t,x,y,qx,qy,qz,qw\n0,1,1,0,0,0,1\n", "no column for z"),
-        ("t,a_roll,b_roll,pitch,yaw\n0,0,0,0,0\n", "both 'a_roll' and 'b_roll'"),
+        ("t,a_roll,b_roll,pitch,yaw\n0,0,0,0,0\n", "both 'a_roll' .column 2. and 'b_roll'"),
         ("t,roll,pitch,yaw\n0,0,0,45\n", "--angle-unit"),
         ("t_ms,roll,pitch,yaw\ns,rad,rad,rad\n0,0,0,1\n", "unit 'ms and s'"),
         ("t,roll,pitch,yaw,speed\n0,0,0,1,2\n1,0,1,2\n", "line 3 has 4 values"),
         (CSV + "9" * 200_000 + "\0\n", "line 4 has 1 values"),
-        ("t[h],roll,pitch,yaw\n0,0,0,1\n", "unit 'h'"),
+        ("t[days],roll,pitch,yaw\n0,0,0,1\n", "unit 'days'"),
         ("t,roll,pitch,yaw\n1700000000123,0,0,1\n", "--time-unit"),
         ("t,roll,pitch,yaw\n" + "".join(f"{20 * n},0,0,1\n" for n in range(9)), "--time-unit"),
         ("1 2 3 4 5 6 7 8 9 10 11 12\n", "not KITTI poses"),
@@ -180,7 +195,7 @@ def test_what_cannot_be_read_names_the_file_and_the_cause(read, text, cause):
 
 
 def test_a_format_that_contradicts_the_header_is_refused(read):
-    with pytest.raises(RecordingError, match="header on line 1 is not in TUM order"):
+    with pytest.raises(RecordingError, match="header on line 1 has the columns in another order"):
         read(SAME_POSES["w first"], format="tum")
 
 

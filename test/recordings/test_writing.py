@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from quat_interp.recordings import RecordingError, read_recording, write_recording
-from quat_interp.recordings.text_writer import TEXT_OUTPUTS
+from quat_interp.recordings.text.writer import TEXT_OUTPUTS
 from support.trajectories import angles_between, turning, wandering
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 typesys = pytest.importorskip("rosbags.typesys", reason="bags need rosbags")
+pytest.importorskip("mcap", reason="bags need mcap")
 rosbag2 = pytest.importorskip("rosbags.rosbag2")
 
 STORE = typesys.get_typestore(typesys.Stores.ROS2_JAZZY)
@@ -22,8 +23,8 @@ def pose(q, position=(0.0, 0.0, 0.0)):
     return new("Pose", new("Point", *position), new("Quaternion", *q))
 
 
-def pose_stamped(stamp_ns, q, frame="map"):
-    return new("PoseStamped", header(stamp_ns, frame), pose(q))
+def pose_stamped(stamp_ns, q, frame="map", position=(0.0, 0.0, 0.0)):
+    return new("PoseStamped", header(stamp_ns, frame), pose(q, position))
 
 
 def imu(stamp_ns, q, spin=(0.0, 0.0, 0.0), has_orientation=True):
@@ -50,14 +51,24 @@ def tf(stamp_ns, parent, child, q, position=(0.0, 0.0, 0.0)):
     return new("TFMessage", [new("TransformStamped", header(stamp_ns, parent), child, transform)])
 
 
-def write_bag(path, messages, storage="mcap"):
-    """`messages` holds (topic, time received in ns, message)."""
+def serialized(message):
+    return bytes(STORE.serialize_cdr(message, message.__msgtype__))
+
+
+def write_bag(path, messages, storage="mcap", in_order=False, compression="none"):
+    """`messages` holds (topic, time received in ns, message), to be sorted unless `in_order`."""
     plugin = rosbag2.StoragePlugin[storage.upper()]
-    with rosbag2.Writer(path, version=9, storage_plugin=plugin) as bag:
+    bag = rosbag2.Writer(path, version=9, storage_plugin=plugin)
+    bag.set_compression(
+        rosbag2.CompressionMode[compression.upper()], rosbag2.CompressionFormat.ZSTD
+    )
+    with bag:
         connections = {}
-        for topic, received_ns, message in sorted(messages, key=lambda each: each[1]):
+        for topic, received_ns, message in sorted(
+            messages, key=lambda each: 0 if in_order else each[1]
+        ):
             kind = message.__msgtype__
             if topic not in connections:
                 connections[topic] = bag.add_connection(topic, kind, typestore=STORE)
-            bag.write(connections[topic], int(received_ns), STORE.serialize_cdr(message, kind))
+            bag.write(connections[topic], int(received_ns), serialized(message))
     return path

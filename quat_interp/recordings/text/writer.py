@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from .. import rotation
-from .reading import times_file
-from .recording import Floats, Recording, Stamps
+from ... import rotation
+from ..reading import times_file
+from ..recording import Floats, Recording, Stamps
 
 try:
     import orjson

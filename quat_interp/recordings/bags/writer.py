@@ -7,14 +7,10 @@ from pathlib import Path
 from typing import Any, Final
 
 import numpy as np
+from rosbags.rosbag2 import StoragePlugin, Writer
+from rosbags.typesys import Stores, get_typestore
 
-from .recording import Recording, RecordingError, check_sqlite_path, missing_extra
-
-try:
-    from rosbags.rosbag2 import StoragePlugin, Writer
-    from rosbags.typesys import Stores, get_typestore
-except ImportError:
-    raise missing_extra("rosbags", "bags", "bags") from None
+from ..recording import Recording, RecordingError
 
 _TYPES_AND_TOPICS = {
     "pose": ("geometry_msgs/msg/PoseStamped", "/pose"),
@@ -31,8 +27,9 @@ def write_bag(
     path: Path, blocks: Iterator[Recording], storage: str, kind: str | None, topic: str | None
 ) -> None:
     """Write a bag folder at `path`, or a lone storage file if its name ends in .mcap or .db3."""
-    if storage == "sqlite3":
-        check_sqlite_path(path)
+    # rosbags puts the path into a URI as it is, and would then write some other file.
+    if storage == "sqlite3" and (found := re.search(r"[#?]|%[0-9A-Fa-f]{2}", str(path))):
+        raise RecordingError(f"a sqlite3 bag cannot have {found[0]!r} in its path; rename it")
     first = next(blocks)
     kind = kind or ("quaternion" if first.positions is None else "pose")
     message_type, default_topic = _TYPES_AND_TOPICS[kind]
@@ -43,7 +40,8 @@ def write_bag(
         kind, first.parent_frame or "world", first.child_frame or "body"
     )
     lone_file = path.suffix.lower() in (".mcap", ".db3")
-    folder = path.with_name(path.name + ".parts") if lone_file else path
+    # The file takes its folder's name, and notes that name inside itself.
+    folder = path.with_name(path.name + ".parts") / path.stem if lone_file else path
     plugin = StoragePlugin[storage.upper()]
     with Writer(folder, version=_BAG_VERSION, storage_plugin=plugin) as bag:
         connection = bag.add_connection(topic, message_type, typestore=_STORE)
@@ -61,6 +59,7 @@ def write_bag(
         (folder / "metadata.yaml").unlink()
         next(folder.iterdir()).rename(path)
         folder.rmdir()
+        folder.parent.rmdir()
 
 
 def _template(kind: str, parent: str, child: str) -> tuple[Any, Any, Any, Any]:

@@ -1,0 +1,62 @@
+"""One tf frame's history: its parent at each time, and its pose in that parent."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..clock import choose_run, find_runs
+from ..hints import Run
+from ..recording import Recording, RecordingError, Stamps
+from ..resampling import Resampler
+from ..tidy import NORM_TOLERANCE, kept_rows, tidy
+
+
+class Link:
+    """`parents` has the parent's name for each of the untidied rows."""
+
+    def __init__(self, raw: Recording, parents: NDArray[np.str_], static: bool, run: Run) -> None:
+        self.static = static
+        kept, repairs = kept_rows(raw, NORM_TOLERANCE, run)
+        self._rows = tidy(replace(raw.rows(kept), repairs=raw.repairs | repairs), run="all")
+        self._parents = parents[kept]
+        self.stamps_ns, self.repairs = self._rows.stamps_ns, self._rows.repairs
+        self._changes = np.flatnonzero(self._parents[1:] != self._parents[:-1]) + 1
+
+    @property
+    def parent_changes_ns(self) -> Stamps:
+        return self.stamps_ns[self._changes]
+
+    def parent_at(self, stamp_ns: int) -> str:
+        return str(self._parents[max(int(self.stamps_ns.searchsorted(stamp_ns, "right")) - 1, 0)])
+
+    def at(self, stamps_ns: Stamps) -> Recording:
+        """The poses at those of the stamps that have one."""
+        if self.static:
+            return replace(self._rows.rows(np.full(len(stamps_ns), -1)), stamps_ns=stamps_ns)
+        # tf2 does not interpolate between two parents: the older pose holds until the change.
+        changes = self._changes[np.diff(self.stamps_ns)[self._changes - 1] > 1]
+        rows = self._rows.rows(np.insert(np.arange(len(self._rows)), changes, changes - 1))
+        stamps = np.insert(self.stamps_ns, changes, self.stamps_ns[changes] - 1)
+        return Resampler(replace(rows, stamps_ns=stamps)).at(stamps_ns)
+
+
+def rows_of_run(
+    stamps: dict[str, Stamps], arrivals: dict[str, NDArray[np.int64]], run: Run
+) -> dict[str, NDArray[np.intp]]:
+    """Each frame's rows in one run of the clock. `arrivals` numbers the messages of all frames."""
+    runs = {frame: find_runs(each) for frame, each in stamps.items()}
+    leader = max(runs, key=lambda frame: (len(runs[frame]), len(stamps[frame])))
+    try:
+        chosen = arrivals[leader][choose_run(stamps[leader], runs[leader], run)]
+    except RecordingError as error:
+        raise RecordingError(f"in the transforms of {leader}, {error}") from None
+    if not isinstance(run, int) or len(runs[leader]) == 1:
+        return {frame: np.arange(len(each)) for frame, each in stamps.items()}
+    # A frame that missed a run, or is too slow to show the restart, goes by when it arrived.
+    return {
+        frame: own[run - 1]
+        if len(own) == len(runs[leader])
+        else np.flatnonzero((arrivals[frame] >= chosen[0]) & (arrivals[frame] <= chosen[-1]))
+        for frame, own in runs.items()
+    }

@@ -1,0 +1,25 @@
+"""What every kind of storage file offers."""
+
+from collections.abc import Collection, Iterator
+from typing import NamedTuple, Protocol
+
+# A topic's name, the time of receipt in nanoseconds, and the serialised message.
+RawMessage = tuple[str, int, bytes]
+
+
+class Topic(NamedTuple):
+    name: str
+    type: str  # With its package, as in "geometry_msgs/msg/Pose".
+    definition: str  # Empty if the file has none.
+    encoding: str
+    messages: int
+
+
+class Storage(Protocol):
+    """One open file. `cut` says that it was never finished, so that its end may be lost."""
+
+    topics: list[Topic]
+    cut: bool
+
+    def messages(self, topics: Collection[str]) -> Iterator[RawMessage]:
+        """In the order of writing. Sorted by time, the runs of a simulator would be shuffled."""

@@ -1,0 +1,56 @@
+"""Decimal text to integer nanoseconds. A float64 would round a Unix time to 240 ns."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..recording import MISSING, Stamps
+
+LARGEST_NS = 4.6e18  # The year 2115. Any difference of two stamps then fits an int64.
+UNIX_NS = 1e18  # The year 2001. From there to LARGEST_NS, a number can only be Unix nanoseconds.
+
+# Ticks of 100 ns count from 1970, from 1601 (Windows) or from the year 1 (.NET).
+_TICK_ORIGINS_NS = (0, 11_644_473_600 * 10**9, 62_135_596_800 * 10**9)
+_POWERS_OF_TEN = 10 ** np.arange(20, dtype=np.uint64)
+
+
+def parse_stamps(texts: NDArray[np.bytes_], unit_ns: float | None) -> Stamps:
+    """Nanoseconds for numbers in any decimal notation, MISSING for NaN and infinity.
+
+    The digits give the exact significand, and the float value says which power of ten it takes.
+    Raises ValueError for text that is no number and OverflowError beyond LARGEST_NS.
+    """
+    counts = texts.astype(np.float64)
+    known = np.isfinite(counts)
+    size = np.where(known, np.abs(counts), 0.0)
+    largest = float(size.max(initial=0.0))
+    unit_ns = unit_ns or (1.0 if largest >= UNIX_NS else 1e9)
+    possible = _TICK_ORIGINS_NS[: None if round(unit_ns) == 100 else 1]
+    origins = [each for each in possible if abs(largest * unit_ns - each) <= LARGEST_NS]
+    if not origins:
+        raise OverflowError
+    size *= unit_ns
+    if float(f"{unit_ns:e}".partition("e")[0]) == 1:
+        significand = np.where(size < 0.5, np.uint64(0), _significands(texts))
+        ratio = np.maximum(size, 0.5) / np.maximum(significand, 1)
+        power = np.rint(np.log10(ratio)).astype(np.int64)
+        scale = _POWERS_OF_TEN[np.abs(power)]
+        divided = (significand + scale // np.uint64(2)) // scale
+        # The product may wrap around; taking the origin off wraps it back.
+        size = np.where(power >= 0, significand * scale, divided) - np.uint64(origins[0] % 2**64)
+    exact = (size if size.dtype == np.uint64 else np.rint(size)).astype(np.int64)
+    return np.where(known, np.where(counts < 0, -exact, exact), MISSING)
+
+
+def _significands(texts: NDArray[np.bytes_]) -> NDArray[np.uint64]:
+    """The first 19 significant digits of each number, which is what a uint64 holds."""
+    characters = np.ascontiguousarray(texts).view(np.uint8).reshape(-1, texts.itemsize)
+    value = np.zeros(len(texts), np.uint64)
+    before_exponent = np.ones(len(texts), bool)
+    for column in np.ascontiguousarray(characters.T):
+        if not column.any():
+            break
+        before_exponent &= (column != ord("e")) & (column != ord("E"))
+        digit = column - np.uint8(ord("0"))
+        taken = (digit < 10) & before_exponent & (value < _POWERS_OF_TEN[18])
+        value = np.where(taken, value * np.uint64(10) + digit, value)
+    return value
