@@ -104,8 +104,8 @@ def pose_columns(roles: Roles, given: Collection[int] = ()) -> dict[str, Column]
         )
     if not groups and len(three) == 3:
         raise RecordingError(
-            f"give --columns {example(ROTVEC, three)} if {three[0].name!r} begins a rotation"
-            f" vector, or --columns {example(EULER, three)} for angles about the fixed axes"
+            f"{three[0].name!r} begins no quaternion, as there is no w; for a rotation vector give"
+            f" --columns {example(ROTVEC, three)}, or for angles --columns {example(EULER, three)}"
         )
     if not groups:
         raise RecordingError("no columns for qx, qy, qz and qw; name them with --columns")

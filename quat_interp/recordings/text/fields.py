@@ -32,8 +32,8 @@ def plain_number(field: str, line_number: int, index: int) -> str:
     if _NO_VALUE.fullmatch(field) or _SPREADSHEET_ERROR.match(field):
         return "nan"
     raise RecordingError(
-        f"line {line_number}, column {index + 1}: {field[:40]!r} is not a plain number, nor a time"
-        " whose day and month are certain, as in 2025-03-01 10:00:00.5"
+        f"line {line_number}, column {index + 1}: {field[:40]!r} is not a plain number"
+        + ", nor a date whose day and month are certain, as in 2025-03-01 10:00:00" * (":" in field)
     )
 
 

@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterable
 
-from .columns import find_roles
+from .columns import EULER, MATRIX, QUATERNION, ROTVEC, find_roles
 from .fields import SEPARATORS, is_comment, split
 
-_ORIENTATION_ROLES = {"qx", "qw", "numbered", "roll", "yaw", "rotvec_x", "r11"}
+_TURNING = (*QUATERNION, *EULER, *ROTVEC, *MATRIX, "numbered")
 _TELLING_UNITS = {"s", "ms", "ns", "min", "m", "mm", "cm", "km", "in", "ft", "rad", "deg", "°"}
 
 
-def find_header(lines: Iterable[str], width: int) -> tuple[list[str], int]:
-    """The names for rows of `width` values, and the index of their line. None if all is prose."""
+def find_header(lines: Iterable[str], width: int | None) -> tuple[list[str], int]:
+    """The names for rows of `width` values (None: of any), and their line's index; or no names."""
     best: tuple[list[str], int] = ([], -1)
     most = 0
     for index, line in enumerate(lines):
@@ -23,13 +23,15 @@ def find_header(lines: Iterable[str], width: int) -> tuple[list[str], int]:
                 best = list(map("{}[{}]".format, best[0], units)), best[1]
                 break
         else:
-            names = max(options, key=lambda names: len(find_roles(names)))
+            names = max(
+                options, key=lambda names: (len(find_roles(names)), len(names) == width, len(names))
+            )
             roles, comment = find_roles(names), is_comment(line)
             first = min((c.place for columns in roles.values() for c in columns), default=0)
-            if comment and len(names) > width:  # "# columns are t x y z ..."
+            if comment and width and len(names) > width:  # "# columns are t x y z ..."
                 names = names[min(first, len(names) - width) :]
-            fits = len(names) == width and "time" in roles and not (comment and first)
-            names_poses = len(roles) > 2 and roles.keys() & _ORIENTATION_ROLES
+            fits = width in (None, len(names)) and "time" in roles and not (comment and first)
+            names_poses = sum(len(roles.get(role, [])) for role in _TURNING) >= 3
             if (names_poses or fits) and (len(roles) >= most or not comment):
                 best, most = (names, index), len(roles)
     return best

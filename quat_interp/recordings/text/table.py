@@ -123,20 +123,21 @@ class Table:
 
 def _find_first_row(lines: list[str], skip: int) -> int:
     """The index of the first line that is a row, even a damaged one, and no note with a number."""
-    named = 0  # The width of the latest header.
+    header: list[str] = []
     for index, line in enumerate(lines[skip : skip + _LONGEST_PREAMBLE], skip):
         if "\0" in line.rstrip("\0") or len(line) > _LONGEST_LINE:
-            raise RecordingError("neither a table in text nor a bag; export the poses as CSV")
+            raise RecordingError(f"line {index + 1} is not text; save the poses as CSV or a bag")
         fields = [field for field in best_split(line)[1] if field]
         if is_comment(line) or not (numbers := sum(map(is_number, fields))):
-            named = (
-                max(len(find_header([line], len(split(line, s)))[0]) for s in (",", None)) or named
-            )
-        elif len(fields) == named or is_number(fields[0]) or numbers > max(3, len(fields) / 2):
-            below = [] if named else lines[index + 1 : index + _LONGEST_NOTES]
-            wordy = (
-                x for x in below if not (is_comment(x) or any(map(is_number, best_split(x)[1])))
-            )
-            if len(find_header(wordy, 0)[0]) in (0, numbers):  # Above a header, a row is whole.
+            header = find_header([line], None)[0] or header
+        elif (
+            len(fields) == len(header) or is_number(fields[0]) or numbers > max(3, len(fields) / 2)
+        ):
+            below = filter(_is_words, [] if header else lines[index + 1 : index + _LONGEST_NOTES])
+            if len(find_header(below, 0)[0]) in (0, numbers):  # Above a header, a row is whole.
                 return index
-    raise RecordingError(f"no rows of numbers in the first {_LONGEST_PREAMBLE:,} lines")
+    raise RecordingError(f"no rows of numbers in {min(len(lines), _LONGEST_PREAMBLE):,} lines")
+
+
+def _is_words(line: str) -> bool:
+    return not is_comment(line) and not any(map(is_number, best_split(line)[1]))
