@@ -19,7 +19,7 @@ class Label:
 
     def select(self, values: Any) -> NDArray[np.bool_]:
         """Which of these rows are wanted."""
-        texts = [str(value).strip(' "\t') for value in values]
+        texts = [text.strip(' "\t') for text in np.asarray(values).astype(str).tolist()]
         self._seen.update(filter(None, texts))
         return np.array([self._wanted in (None, text) for text in texts], bool)
 

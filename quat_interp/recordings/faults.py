@@ -14,7 +14,8 @@ Rows = NDArray[np.intp]
 
 # A step is a jump if it is this many times faster than most of the steps around it,
 _JUMP_RATIO = 10
-_AROUND = 20  # Steps on either side. A quarter of them may be jumps too.
+_AROUND = 20  # Steps on either side.
+_MOST_PERCENT = 75  # Some of them may be jumps too. Half of them are rest, where motion starts.
 # and both too large for noise and too fast for a waypoint among pauses: size, then speed.
 _JUMP_FLOOR_TURN = (0.1, 2.0)  # rad, rad/s
 _JUMP_FLOOR_MOVE = (0.03, 1.0)  # m, m/s
@@ -76,7 +77,7 @@ def _jumps(recording: Recording) -> Rows:
             large = np.flatnonzero((sizes > size) & (speeds > speed))
             around = sliding_window_view(np.pad(speeds, _AROUND, "reflect"), 2 * _AROUND + 1)
             for rows in np.array_split(large, len(large) // BLOCK_ROWS + 1) if len(large) else ():
-                usual = np.percentile(around[rows], 75, axis=1)
+                usual = np.percentile(around[rows], _MOST_PERCENT, axis=1)
                 is_jump[rows] |= speeds[rows] > _JUMP_RATIO * usual
     is_jump[find_dropouts(recording.stamps_ns)] = False
     return np.flatnonzero(is_jump)

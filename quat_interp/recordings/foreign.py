@@ -14,6 +14,7 @@ _FORMATS = (
     (".mat", "a MATLAB file", f"{_AS_CSV} with writematrix"),
     (".pkl .pickle", "a Python pickle", _AS_CSV),
     (".json .jsonl", "a JSON file", _AS_CSV),
+    (".yaml .yml", "a YAML file", "for a bag, give its folder"),
     (".xlsx .xls .ods", "a spreadsheet", _AS_CSV),
     (".c3d .tak .bvh .fbx", "a motion capture file", _AS_CSV),
     (".gz .bz2 .xz .zip .tar .7z .zst .zstd", "a compressed file or archive", "unpack it"),

@@ -21,6 +21,8 @@ PLACE = [1, 2, 3]
         ("t,flange_x,flange_y,flange_z,roll,pitch,yaw", "1,2,3,0,0,1", PLACE),
         ("t,roll,pitch,yaw,East,North,Up", "0,0,1,1,2,3", PLACE),
         ("t,pos_0,pos_1,pos_2,rot_x,rot_y,rot_z", "1,2,3,0,0,1", PLACE),
+        ("t,x1,y1,z1,roll,pitch,yaw", "1,2,3,0,0,1", PLACE),
+        ("t,velodyne_x,velodyne_y,velodyne_z,roll,pitch,yaw", "1,2,3,0,0,1", PLACE),
         ("t,wristX,wristY,wristZ,roll,pitch,yaw", "1,2,3,0,0,1", PLACE),
         ("Units: mm\nt,x,y,z,roll,pitch,yaw", "1000,2000,3000,0,0,1", PLACE),
         ("t,roll,pitch,yaw,Body Name", "0,0,1,it's $HOME\n0.5,0,0,2,other", None),
@@ -51,6 +53,8 @@ def test_the_first_advice_leads_to_the_right_poses(
         ("--where left", "is not COLUMN=VALUE"),
         ("--where hand=left", "no single column is called 'hand'"),
         ("--columns x=9", "no single column is called '9'"),
+        ("--columns xx=2", "'xx' in --columns is not like"),
+        ("--columns t,roll,pitch,yaw --columns x=2", "'t' in --columns is not like"),
         ("--skip-lines -1", "0 or more"),
     ],
 )

@@ -58,6 +58,8 @@ def test_read_rightly(saved, text, position):
         ("t,x,y,z,qx,qy,qz,qw\n01/03/2025 10:00:00,1,2,3,0,0,0,1\n", "day and month are certain"),
         ("01/03/2025 10:00:00 1 2 3 0 0 0 1\n", "line 1, column 1.*day and month are certain"),
         ("2025-02-30 10:00:00 1 2 3 0 0 0 1\n", "line 1, column 1: '2025-02-30"),
+        ("t,roll,pitch,yaw\n0 days 00:00:01,0,0,1\n", "'0 days 00:00:01' is not"),
+        ("t,arm_x,leg_pos_x,y,z,arm_roll,arm_pitch,arm_yaw\n0,1,2,3,4,0,0,1\n", "could be x"),
         ("Angles in degrees\nt,roll,pitch,yaw\n0.5,0,0,2\n", "--angle-unit deg"),
         ("t,rotvec_x,rotvec_y,rotvec_z\n0.5,0,0,6.4\n", "over a turn in radians"),
         ("1,500000000,odom,base,1,2,3,0,0,0.6,0.8,0,0\n", "give --columns, or --skip-lines"),

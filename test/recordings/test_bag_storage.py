@@ -103,6 +103,22 @@ def test_an_mcap_cut_anywhere_gives_every_whole_message(tmp_path, options, zeros
             assert "unfinished bag files" in recording.summary()
 
 
+def test_a_last_chunk_that_ends_in_unwritten_blocks_gives_no_wrong_row(tmp_path):
+    whole = write_mcap(tmp_path / "a.mcap", 200).read_bytes()
+    payloads = [bags.serialized(message) for *_, message in poses(200)]
+    end = whole.index(payloads[-1]) + len(payloads[-1])
+    (tmp_path / "a.mcap").write_bytes(whole[:8192].ljust(end, b"\0"))
+    assert_rows(read_recording(tmp_path / "a.mcap"), sum(p in whole[:8192] for p in payloads))
+
+
+def test_a_last_message_that_ends_in_zeros_is_whole(tmp_path):
+    message = bags.odometry(5, about_z(0), (0, 0, 0))
+    file = bags.write_bag(tmp_path / "run", [("/odom", 5, message)]) / "run.mcap"
+    before, payload, _ = file.read_bytes().partition(bags.serialized(message))
+    file.write_bytes(before + payload)
+    assert len(read_recording(file)) == 1
+
+
 def test_a_compressed_chunk_that_was_cut_gives_what_can_be_unpacked(tmp_path):
     bag = write_mcap(tmp_path / "a.mcap", 5000, compression="ZSTD")
     bag.write_bytes(bag.read_bytes()[:60_000])

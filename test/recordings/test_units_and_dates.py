@@ -58,7 +58,7 @@ def test_the_one_plausible_unit_is_taken(read, text, name, step_ns):
     assert set(np.diff(read(text, name).stamps_ns).tolist()) == {step_ns}
 
 
-@pytest.mark.parametrize("bad", ["inf", "-inf", "nan", ""])
+@pytest.mark.parametrize("bad", ["inf", "-inf", "nan", "", "1e300", "1700000000000000000"])
 def test_one_bad_stamp_costs_one_row(read, bad):
     recording = read(rows(4, 0.25).replace("4.0,", f"{bad},"))
     assert recording.stamps_ns.tolist() == [4_250_000_000 + n * 250_000_000 for n in range(7)]
@@ -81,6 +81,8 @@ def test_the_unit_of_a_list_of_stamps_is_asked_for_by_its_own_flag(tmp_path):
         ("2025-03-25 09:30:00-0030", 0),
         ("2025/03/25 10:00:00.25 UTC", 250_000_000),
         ("25.03.2025 10:00:00", 0),
+        ("25-Mar-2025 10:00:00.125", 125_000_000),
+        ("25 MAR 2025 10:00:00", 0),
         ("25/03/2025 10:00:00", 0),
         ("3/25/2025 12:00:00.5 PM", 7200_500_000_000),
         ("10:00:00.5", 36000_500_000_000 - MARCH_NS),
@@ -91,6 +93,12 @@ def test_dates_are_stamps(read, separator, date, after_ns):
     recording = read(text)
     assert recording.stamps_ns.tolist() == [MARCH_NS + after_ns]
     assert recording.positions.tolist() == [[1, 2, 3]]
+
+
+@pytest.mark.parametrize(("names", "cells"), [("Date", "{}"), ("datetime,time", "x,{}")])
+def test_a_date_column_is_the_time_unless_there_is_another(read, names, cells):
+    text = f"{names},qx,qy,qz,qw\n{cells.format('2025-03-25 11:00:00 +0100')},0,0,0,1\n"
+    assert read(text).stamps_ns.tolist() == [MARCH_NS]
 
 
 def test_dates_beside_decimal_commas_and_far_apart(read):

@@ -21,6 +21,7 @@ _RECORD = struct.Struct("<BQ")  # Its kind and length.
 _MESSAGE = struct.Struct("<H4xQ8x")  # Its channel and time of receipt.
 _CHUNK = struct.Struct("<28xI")  # The length of its compression's name.
 _CHUNK_SIZE_BYTES = 8
+_DISK_BLOCK = 4096
 _SCAN_BYTES = 1 << 20
 
 
@@ -83,9 +84,11 @@ class McapFile:
         while start + _RECORD.size <= min(stop, self._written):
             kind, length = _RECORD.unpack(self._file.read(_RECORD.size))
             start += _RECORD.size
-            # Zeros up to the end of the file are blocks that a power cut left unwritten, unless
-            # a record ends with them and with the file.
-            there = length if start + length == self._size else min(length, self._written - start)
+            # Zeros at the end of the file are disk blocks that a power cut left unwritten, unless
+            # a record ends with them and with the file, and no block begins among them.
+            next_block = self._written + -self._written % _DISK_BLOCK
+            is_last = start + length == self._size <= next_block
+            there = length if is_last else min(length, self._written - start)
             if kind in (Opcode.DATA_END, Opcode.FOOTER):
                 return
             if not kind or (there < length and not self.cut):

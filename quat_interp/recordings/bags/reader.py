@@ -44,7 +44,8 @@ def read_bag(
             else:
                 frames = None
         elif not topic and not frames and poses:
-            topic = _only(bag, poses, "with --topic")
+            has_tf = any(each.type in TF_TYPES for each in bag.topics.values())
+            topic = _only(bag, poses, "(or a tf pair with --frames) " * has_tf + "with --topic")
         if topic and bag.topics[topic].type not in TF_TYPES:
             recording = tidy(_read_topic(bag, topic, hints, progress), norm_tolerance, hints.run)
         else:

@@ -17,7 +17,7 @@ CLOCKS = ("time", "received", "nanoseconds")
 
 _TURN = "q|quat|quaternion|ori|orient|orientation|rot|rotation|att|attitude"
 _PLACE = "t|p|pos|pose|position|trans|translation|loc|location|tcp"
-_OTHER = "gyr|acc|mag|grav|force|torque|omega|ang|vel|rate|euler|bias"  # Vectors, but no places.
+_OTHER = "(gyr|acc|mag|grav)[a-z]*|force|torque|omega|ang(le|ular)?|vel|rate|euler|bias"
 _BODY = "episode|run|trial|body|object|robot|tracker|marker|tag|subject|sensor|device|hand"
 _PREFIX = r"(?:\w+_)?"
 _FRAMES = r"(?:_\w+_|_)?"  # As in EuRoC's q_RS_w.
@@ -25,9 +25,10 @@ _FRAMES = r"(?:_\w+_|_)?"  # As in EuRoC's q_RS_w.
 _ROLES = [
     (re.compile(pattern), role)
     for pattern, role in (
-        (r"\w*(cov|covariance|std|sigma|vel|velocity|twist|acc|acceleration)_\w*", ""),
+        (r"(\w+_)?(lin|ang)?(cov(ariance)?|std|sigma|vel(ocity)?|twist|acc(eleration)?)_\w*", ""),
         (rf"{_PREFIX}header_stamp", "stamp"),
-        (rf"{_PREFIX}(?:time|timestamp|stamp|datetime)|t|ts|", "time"),
+        (rf"{_PREFIX}(?:time|timestamp|stamp)|t|ts|", "time"),
+        (r"date_?(time)?", "date"),
         (rf"(?:{_BODY})_?(?:id|index|idx|name|number)?|id|name|{_PREFIX}frame_id", "label"),
         (rf"{_PREFIX}(?:rotvec|rotation_vector|axis_angle)_?([xyz])", "rotvec_{}"),
         (rf"{_PREFIX}(?:{_TURN}){_FRAMES}([xyzw])|([xyzw])_?(?:{_TURN})", "q{}"),
@@ -36,8 +37,8 @@ _ROLES = [
         (r"([xyzw])", "bare {}"),
         (rf"q?_?([ijk])|{_PREFIX}(r[xyzw])", "spare {}"),
         (rf"{_PREFIX}(roll|pitch|yaw)(?:_angle)?|(r[123][123])", "{}"),
-        (rf"{_PREFIX}(?:(?:{_OTHER})\w*|[agmvwf]_?[xyz]|index|hz)", ""),
-        (r"(?:\w+_|\w*(?=[xyz]$))([xyz])|([xyz])_\w+", "some {}"),
+        (rf"{_PREFIX}(?:(?:{_OTHER})(?:_\w+|[xyz])|[agmvwf]_?[xyz]|index|hz)", ""),  # No places.
+        (r"(?:\w+_|\w*(?=[xyz]$))([xyz])|([xyz])(?:_\w+|\d+|[cm]?m)", "some {}"),
         (rf"{_PREFIX}(?:(?:{_PLACE})_?\d|east(?:ing)?|north(?:ing)?|up|down)", "some place"),
     )
 ]
@@ -74,12 +75,14 @@ def find_roles(names: Sequence[str]) -> Roles:
     # ee_x is the position that goes with ee_qx or ee_yaw.
     owners = {_words(column.name)[0] for role in ("qx", "yaw") for column in roles.get(role, [])}
     for axis in POSITION:
-        owned = [each for each in roles.get(f"some {axis}", []) if _words(each.name)[0] in owners]
-        if found := roles.get(axis, []) + roles.pop(f"bare {axis}", []) or owned:
+        some = ((column, _words(column.name)) for column in roles.get(f"some {axis}", []))
+        owned = [column for column, words in some if words[0] in owners and words[1:2] == [axis]]
+        if found := roles.get(axis, []) + roles.pop(f"bare {axis}", []) + owned:
             roles[axis] = found
     if "stamp" in roles:  # A message's own stamp beats the time it was received.
         rename(["time"], ["received"])
         rename(["stamp"], ["time"])
+    rename(["date"], ["time"])
     clock = sorted(roles.get("time", []), key=lambda column: column.unit)
     if re.fullmatch(r"n(ano)?secs? secs?", " ".join(_words(each.name)[-1] for each in clock)):
         roles |= {"nanoseconds": clock[:1], "time": clock[1:]}

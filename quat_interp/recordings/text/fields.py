@@ -12,10 +12,11 @@ FROM_DATE = "e-9"  # Ends a date that became seconds. It suits decimal points an
 _NO_VALUE = re.compile(r"|na|n/a|nat|null|none", re.IGNORECASE)
 _SPREADSHEET_ERROR = re.compile(r'\s*"?#(N/A|NAME\?|(VALUE|REF|NUM|NULL|DIV/0)!)')
 _DATE = re.compile(
-    r"(?<![\w.:/-])(?:(\d{1,4})([-/.])(\d\d?)\2(\d{1,4})[T _]+)?(\d\d?):(\d\d):(\d\d)"
-    r'(?:\.(\d+)|,(\d+)(?=[;\t|" Z+]))?(?: ?([AP])M)?(?: ?Z| UTC|([+-]\d\d):?(\d\d)?)?',
+    r"(?<!\S)(?:(\d{1,4})([-/. ])(\d\d?(?! )|[a-z]{3})\2(\d{1,4})[T _]+)?(\d\d?):(\d\d):(\d\d)"
+    r"(?:[.,](\d+))?(?: ?([AP])M)?(?: ?Z| UTC|(?: (?=.{5}$))?([+-]\d\d):?(\d\d)?)?(?!\S)",
     re.IGNORECASE,
 )
+_MONTHS = "---janfebmaraprmayjunjulaugsepoctnovdec"
 
 
 def is_number(field: str) -> bool:
@@ -44,14 +45,15 @@ def is_comment(line: str) -> bool:
 
 def split(line: str, separator: str | None) -> list[str]:
     line = line.partition(" # ")[0].replace("\N{MINUS SIGN}", "-")
-    line = _DATE.sub(_as_seconds, line) if ":" in line else line
     if separator is None:
+        line = _DATE.sub(_as_seconds, line) if ":" in line else line
         return [field.strip('"') for field in line.split()]
     try:
         fields = next(csv.reader([line.rstrip("\n")], delimiter=separator, skipinitialspace=True))
     except csv.Error:  # A huge field or a NUL: left whole, it is refused with its line number.
         fields = [line]
-    return [field.strip() for field in fields]
+    fields = [field.strip() for field in fields]
+    return [_as_seconds(d) if ":" in f and (d := _DATE.fullmatch(f)) else f for f in fields]
 
 
 def best_split(line: str) -> tuple[str | None, list[str]]:
@@ -62,9 +64,10 @@ def best_split(line: str) -> tuple[str | None, list[str]]:
 
 def _as_seconds(date: re.Match[str]) -> str:
     """Unix time, in UTC unless a zone is given. A doubtful date stays text, in one field."""
-    a, mark, b, c, hour, minute, second, point, comma, half, zone, zone_minutes = date.groups("")
-    year, month, day = map(int, (a, b, c) if len(a) == 4 else (c or 1970, b or 1, a or 1))
-    if len(a) < 4 and mark != "." and month != day:  # Month first or day first?
+    a, mark, b, c, hour, minute, second, part, half, zone, zone_minutes = date.groups("")
+    month = max(_MONTHS.find(b.lower()), 0) // 3 if b.isalpha() else int(b or 1)
+    year, day = map(int, (a, c) if len(a) == 4 else (c or 1970, a or 1))
+    if len(a) < 4 and mark != "." and month != day and b.isdigit():  # Month first or day first?
         month, day = sorted((month, day)) if max(month, day) > 12 else (0, 0)
     hours = int(hour) % 12 + 12 * (half in "Pp") if half else int(hour)
     try:
@@ -73,4 +76,4 @@ def _as_seconds(date: re.Match[str]) -> str:
         return date[0].replace(" ", "T")
     ahead = 3600 * int(zone or 0) + 60 * int(zone[:1] + (zone_minutes or "0"))
     seconds = int((clock - datetime(1970, 1, 1)).total_seconds()) - ahead
-    return f"{seconds * 10**9 + int((point + comma).ljust(9, '0')[:9])}{FROM_DATE}"
+    return f"{seconds * 10**9 + int(part.ljust(9, '0')[:9])}{FROM_DATE}"

@@ -100,7 +100,10 @@ def _given_names(table: Table, text: str) -> tuple[list[str], list[int]]:
         if "rw" not in names:
             names = [dict(zip(("rx", "ry", "rz"), ROTVEC, strict=True)).get(n, n) for n in names]
         return names, list(range(len(names)))
-    pairs = (pair.partition("=") for pair in text.split(","))
+    pairs = [pair.partition("=") for pair in text.split(",")]
+    for name, equals, _ in pairs:
+        if not equals or (name != "_" and re.fullmatch("|some .*", role_and_unit(name)[0])):
+            raise RecordingError(f"{name!r} in --columns is not like t=1, x=2, qw=3 or roll=4")
     given = {place_of(column, table): name.strip() for name, _, column in pairs}
     header = dict(enumerate(table.header)) | given
     return [header.get(place, "_") for place in range(len(table.first_row))], list(given)

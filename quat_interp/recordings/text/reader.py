@@ -23,6 +23,9 @@ from .stamps import UNIX_NS, parse_stamps
 from .table import Block, Table
 
 _CUT = "last lines dropped as cut off, having no line break"
+_FEWEST_STEPS = 3  # Fewer make a list of goals, not a sensor's log.
+_TYPED_STEP, _TYPED_END = 3, 60  # As milliseconds, such a list would be over in a blink.
+_UNIX_STEP = 60  # Microseconds since boot grow as large as Unix time, but in longer steps.
 _FULL_TURN = 6.3  # Radians, with room for rounding.
 _WHOLE_QUATERNION = 1e-6  # One whose length is this near 1 has lost no digit that matters.
 
@@ -139,11 +142,11 @@ def _ends_in_a_whole_quaternion(block: Block, columns: dict[str, Column]) -> boo
 def _doubtful_step(stamps: Stamps) -> float:
     """The usual step of stamps read as seconds, if they would do as milliseconds too; else 0."""
     steps = np.abs(np.diff(known := stamps[stamps != MISSING])) / 1e9
-    if np.count_nonzero(steps) < 3:  # Too few for a sensor's log.
+    if np.count_nonzero(steps) < _FEWEST_STEPS:
         return 0.0
-    step, last = float(np.median(steps[steps > 0])), known.max()
-    is_typed = step < 3 and last <= 60e9  # As milliseconds it would be over in a blink.
-    is_unix_time = step <= 60 and last >= UNIX_NS
+    step, last = float(np.median(steps[steps > 0])), known.max() / 1e9
+    is_typed = step < _TYPED_STEP and last <= _TYPED_END
+    is_unix_time = step <= _UNIX_STEP and last >= UNIX_NS / 1e9
     return 0.0 if step < 1 or is_typed or is_unix_time else step
 
 

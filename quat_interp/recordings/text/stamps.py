@@ -14,21 +14,22 @@ _POWERS_OF_TEN = 10 ** np.arange(20, dtype=np.uint64)
 
 
 def parse_stamps(texts: NDArray[np.bytes_], unit_ns: float | None) -> Stamps:
-    """Nanoseconds for numbers in any decimal notation, MISSING for NaN and infinity.
+    """Nanoseconds for numbers in any decimal notation, MISSING for NaN and absurd sizes.
 
     The digits give the exact significand, and the float value says which power of ten it takes.
-    Raises ValueError for text that is no number and OverflowError beyond LARGEST_NS.
+    Raises ValueError for text that is no number and OverflowError if most are past LARGEST_NS.
     """
     counts = texts.astype(np.float64)
     known = np.isfinite(counts)
     size = np.where(known, np.abs(counts), 0.0)
-    largest = float(size.max(initial=0.0))
-    unit_ns = unit_ns or (1.0 if largest >= UNIX_NS else 1e9)
-    possible = _TICK_ORIGINS_NS[: None if round(unit_ns) == 100 else 1]
-    origins = [each for each in possible if abs(largest * unit_ns - each) <= LARGEST_NS]
-    if not origins:
+    typical = float(np.median(size[known])) if known.any() else 0.0
+    unit_ns = unit_ns or (1.0 if typical >= UNIX_NS else 1e9)
+    origins = _TICK_ORIGINS_NS[: None if round(unit_ns) == 100 else 1]
+    origin = min(origins, key=lambda each: abs(typical * unit_ns - each))
+    if abs(typical * unit_ns - origin) > LARGEST_NS:
         raise OverflowError
-    size *= unit_ns
+    known &= np.abs(size - origin / unit_ns) <= LARGEST_NS / unit_ns
+    size = np.where(known, size, 0.0) * unit_ns
     if float(f"{unit_ns:e}".partition("e")[0]) == 1:
         significand = np.where(size < 0.5, np.uint64(0), _significands(texts))
         ratio = np.maximum(size, 0.5) / np.maximum(significand, 1)
@@ -36,7 +37,7 @@ def parse_stamps(texts: NDArray[np.bytes_], unit_ns: float | None) -> Stamps:
         scale = _POWERS_OF_TEN[np.abs(power)]
         divided = (significand + scale // np.uint64(2)) // scale
         # The product may wrap around; taking the origin off wraps it back.
-        size = np.where(power >= 0, significand * scale, divided) - np.uint64(origins[0] % 2**64)
+        size = np.where(power >= 0, significand * scale, divided) - np.uint64(origin % 2**64)
     exact = (size if size.dtype == np.uint64 else np.rint(size)).astype(np.int64)
     return np.where(known, np.where(counts < 0, -exact, exact), MISSING)
 

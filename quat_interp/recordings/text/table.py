@@ -55,7 +55,7 @@ class Table:
                 if not any(map(str.strip, rows)):
                     raise ValueError  # NumPy would only warn.
                 return convert(np.loadtxt(rows, row_type, None, self.separator, ndmin=1))
-            except ValueError:
+            except (ValueError, IndexError):  # NumPy 1.21 meets a short row with the second.
                 return convert(np.array(list(self._cleaned(lines, first_line, types)), row_type))
 
         lines, number, characters = self._lines, self.first_line, 0
