@@ -102,10 +102,11 @@ def main(argv=None):
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="fewer rounds")
     parser.add_argument("--only", choices=TABLES, help="print just this table")
+    parser.add_argument("--udp", action="store_true", help="without Fast DDS's shared memory")
     args = parser.parse_args(argv)
     from .node_trial import Network
 
-    network = Network()
+    network = Network(udp=args.udp)
     try:
         for name in [args.only] if args.only else TABLES:
             TABLES[name](network, 1 if args.quick else 3)

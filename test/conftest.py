@@ -26,6 +26,31 @@ def pytest_addoption(parser):
     parser.addoption(
         "--with-downloads", action="store_true", help="also run the tests that install from PyPI"
     )
+    parser.addoption(
+        "--shared-memory", action="store_true", help="let nodes use Fast DDS's shared memory too"
+    )
+    parser.addoption(
+        "--allowed-skips", metavar="FILE", help="fail a skip whose reason has no line of FILE in it"
+    )
+
+
+def fail_unless_allowed(report, config):
+    listed = config.getoption("--allowed-skips")
+    if listed and report.skipped and not hasattr(report, "wasxfail"):
+        lines = Path(listed).read_text("utf-8").splitlines()
+        reason = report.longrepr[-1]
+        if not any(line in reason for line in lines if line and not line.startswith("#")):
+            report.outcome, report.longrepr = "failed", f"{reason}\nThat is not in {listed}."
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item):
+    fail_unless_allowed((yield).get_result(), item.config)
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_make_collect_report(collector):
+    fail_unless_allowed((yield).get_result(), collector.config)
 
 
 @pytest.fixture(scope="session")
@@ -35,9 +60,9 @@ def downloads(request):
 
 
 @pytest.fixture(scope="session")
-def network():
+def network(request):
     pytest.importorskip("rclpy")
     from support.ros_rig import Network
 
-    with closing(Network()) as network:
+    with closing(Network(udp=not request.config.getoption("--shared-memory"))) as network:
         yield network

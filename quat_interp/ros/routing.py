@@ -79,12 +79,13 @@ class Router:
         self.subscriptions = Subscriptions(list(self._routes))
         self.tf_input = next(each for each in self._routes if each.name == "target_tf")
         self.own_tf = b""
+        self._earliest_ns = 0
         self._flood_limit = FloodLimit()
         self._transforms: list[tuple[int, Delivery]] = []
 
     def deliver(self, taken: list[Received], earliest_ns: int, now_ns: int) -> None:
         """Pass messages on in order of arrival, which is held between the two times given."""
-        clock, routes = self._clock, self._routes
+        clock, routes, self._earliest_ns = self._clock, self._routes, earliest_ns
         streamed = sum(routes[source].is_stream for _, source, _ in taken)
         surplus = self._flood_limit.surplus(streamed, time.monotonic())
         for received_ns, source, delivery in taken:
@@ -113,6 +114,8 @@ class Router:
         except (TargetRefused, struct.error) as error:
             main.refuse(getattr(error, "cause", "malformed"), what, error)
             return
+        if self._clock.simulated and self._earliest_ns < target.stamp_ns < arrival_ns:
+            arrival_ns = target.stamp_ns  # It came between two /clock messages, and says when.
         main.sources.note(time.monotonic(), source.topic, source.publishers, info, target)
         main.offer(arrival_ns, target, what)
 

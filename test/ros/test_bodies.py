@@ -11,7 +11,7 @@ def newest(recorder):
 
 
 def test_each_body_has_its_own_state_and_parent_in_one_message(start):
-    rig = start(rate=200, max_bodies=3, body_timeout=0.3)
+    rig = start(rate=200, max_bodies=3, body_timeout=100)
     output, targets = rig.record(TFMessage, "tf"), rig.publisher(TFMessage, "target_tf")
     garbage = [
         transform("", yaw(0)),
@@ -37,7 +37,7 @@ def test_each_body_has_its_own_state_and_parent_in_one_message(start):
     assert_safe(frames_in(output, "a_smoothed"))
     assert_safe(frames_in(output, "b_smoothed"))
 
-    # Silent frames make room.
+    assert rig.set(body_timeout=0.3).successful  # Silent frames make room.
     only_d = tf(transform("d", yaw(8)))
     rig.until(
         lambda: list(newest(output)) == ["d_smoothed"], meanwhile=lambda: targets.publish(only_d)
@@ -52,7 +52,7 @@ def test_bodies_obey_live_settings_hold_and_reset(start):
     assert rig.set(max_angular_velocity=0.5).successful
     rig.call("hold")
     targets.publish(tf(transform("a", yaw(15))))
-    rig.sleep(0.2)
+    rig.until_count(output, 20)
     assert is_at(newest(output)["a_smoothed"], yaw(0))
     rig.call("resume")
     rig.until(lambda: is_at(newest(output)["a_smoothed"], yaw(15)))
@@ -73,7 +73,7 @@ def test_on_tf_itself_it_filters_and_never_feeds_on_its_output(start):
     assert heard == {"marker_1", "wheel", "marker_1_smoothed", "smoothed"}
 
 
-def test_two_namespaced_nodes_share_a_fleet_of_a_thousand_and_more(start):
+def test_two_namespaced_nodes_share_a_thousand_bodies_and_more(start):
     left, right = start(rate=10, body_timeout=100), start(rate=10, body_timeout=100)
     outputs = [left.record(TFMessage, "tf"), right.record(TFMessage, "tf")]
     for rig, output, side, count in zip((left, right), outputs, "lr", (1001, 50), strict=True):

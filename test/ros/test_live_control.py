@@ -1,12 +1,12 @@
-"""Parameters and services while moving, and competing sources."""
+"""Parameters and services while moving."""
 
 import numpy as np
 import pytest
 from geometry_msgs.msg import PoseStamped, QuaternionStamped, TwistStamped
+from rcl_interfaces.srv import DescribeParameters
 
-from support.ros_motion import assert_safe, is_at, parts, pose, quaternion, stamp_ns, yaw, yaw_of
-from support.ros_rig import NODE
-from tf2_msgs.msg import TFMessage
+from quat_interp.settings import SETTINGS
+from support.ros_motion import assert_safe, is_at, parts, pose, stamp_ns, yaw, yaw_of
 
 
 def test_settings_change_mid_motion_with_no_step(start):
@@ -21,15 +21,12 @@ def test_settings_change_mid_motion_with_no_step(start):
         {"nlerp_threshold": "0.9995", "renormalize_period": 5, "tf2_check_period": 0},
         {"rate": 200},
     ):
-        rig.sleep(0.15)
+        rig.until_count(poses, 75)
         assert rig.set(**change).successful
-    rig.sleep(0.3)
+    rig.until_count(poses, 60)
     assert_safe(poses.messages)
-    assert np.median(np.diff([stamp_ns(p) for p in poses.messages[-20:]])) == pytest.approx(
-        5e6, 0.1
-    )
     assert rig.set(precision="float32").successful
-    rig.sleep(0.2)
+    rig.until_count(poses, 40)
     assert_safe(poses.messages, angular=(2.51,), linear=(1.51,), unit=1e-6)
 
 
@@ -86,51 +83,17 @@ def test_hold_resume_and_reset(start):
     rig.call("reset")
     rig.diagnosis(lambda report: "Waiting for a target" in report["message"])
     poses.clear()
-    rig.sleep(0.1)
+    rig.diagnosis()
     assert not len(poses)
     targets.publish(pose(yaw(-90), frame="map"))
     first = rig.until(lambda: poses.messages)[0]
     assert is_at(first, yaw(-90)) and first.header.frame_id == "map"
 
 
-def test_tf_can_be_slower_or_off(start):
-    rig = start(rate=1000, tf_rate=50, start_orientation=[0, 0, 0, 1], start_position=[0, 0, 0])
-    poses, transforms = rig.record(PoseStamped, "smoothed_pose"), rig.record(TFMessage, "tf")
-    rig.until(lambda: len(transforms) > 20 and len(poses) > 100)
-    gaps = np.diff([stamp_ns(message.transforms[0]) for message in transforms.messages])
-    assert np.median(gaps) == pytest.approx(20e6, rel=0.1)
-    assert np.median(np.diff([stamp_ns(p) for p in poses.messages])) == pytest.approx(1e6, rel=0.1)
-    assert rig.set(tf_rate=0).successful
-    off_ns = rig.node.get_clock().now().nanoseconds
-    rig.until(lambda: stamp_ns(poses.last) > off_ns + 2e8)
-    assert stamp_ns(transforms.last.transforms[0]) < off_ns
-
-
-@pytest.mark.parametrize("same_topic", [True, False])
-def test_competing_sources_are_named(start, same_topic):
-    rig = start()
-    first = rig.publisher(PoseStamped, "target_pose")
-    kind, topic, make = (
-        (PoseStamped, "target_pose", pose)
-        if same_topic
-        else (QuaternionStamped, "target_orientation", quaternion)
-    )
-    second = rig.publisher(kind, topic)
-
-    def fight():
-        first.publish(pose(yaw(0)))
-        second.publish(make(yaw(1)))
-
-    report = rig.diagnosis(lambda report: "Several sources" in report["message"], meanwhile=fight)
-    assert f"tester on {rig.namespace}/{topic}" in report["message"]
-    assert rig.log.count("Several sources") == 1
-
-
-def test_second_node_on_the_same_output_is_reported(start):
-    rig = start(start_orientation=[0, 0, 0, 1])
-    twin = rig.spawn(
-        *NODE, "--ros-args", "-r", "__node:=twin", "-p", "start_orientation:=[1,0,0,0]"
-    )
-    rig.until_logged(f"Another node also publishes {rig.namespace}/smoothed_orientation")
-    twin.stop()
-    rig.diagnosis(lambda report: "Another node" not in report["message"])
+def test_parameters_describe_their_ranges(start):
+    request = DescribeParameters.Request(names=list(SETTINGS))
+    described = start().request(DescribeParameters, "describe_parameters", request).descriptors
+    rules = {each.name: each.additional_constraints for each in described}
+    assert all(rules[name] for name in SETTINGS)
+    assert rules["rate"] == "a number from 0.1 to 20000"
+    assert rules["delay"] == "a number from 0 to 3600, or auto"

@@ -1,8 +1,9 @@
 from geometry_msgs.msg import Pose, PoseStamped
-from rclpy.qos import QoSProfile
+from rclpy.qos import QoSProfile, ReliabilityPolicy
 
-from support.ros_motion import is_at, pose, yaw
+from support.ros_motion import frames_in, is_at, pose, tf, transform, yaw
 from support.ros_rig import BEST_EFFORT, LATCHED
+from tf2_msgs.msg import TFMessage
 
 
 def test_both_kinds_of_publisher_are_heard_and_no_message_counts_twice(start):
@@ -42,3 +43,25 @@ def test_latched_goal_sent_before_the_node_and_mismatches_named(start):
     rig.node.create_subscription(PoseStamped, "smoothed_pose", lambda _: None, LATCHED)
     rig.until_logged("smoothed_pose will receive nothing: its QoS durability")
     rig.diagnosis(lambda report: "target_durability" in report["message"])
+
+
+def test_best_effort_publisher_is_heard_on_a_name_that_is_itself_remapped(start):
+    rig = start("-r", "target_tf:=markers", "-r", "markers:=elsewhere")
+    output, lossy = rig.record(TFMessage, "tf"), rig.publisher(TFMessage, "markers", BEST_EFFORT)
+    message = tf(transform("cup", yaw(5)))
+    rig.until(lambda: frames_in(output, "cup_smoothed"), meanwhile=lambda: lossy.publish(message))
+
+
+def test_qos_overrides_of_an_output_are_honoured_and_other_nodes_are_ignored(start):
+    overrides = {
+        "qos_overrides./arm_command.publisher.reliability": "best_effort",
+        "qos_overrides./scan.subscription.depth": 1,
+    }
+    rig = start("-r", "smoothed_pose:=/arm_command", **overrides)
+
+    def ours():
+        publishers = rig.node.get_publishers_info_by_topic("/arm_command")
+        return [each for each in publishers if each.node_namespace == rig.namespace]
+
+    assert rig.until(ours)[0].qos_profile.reliability == ReliabilityPolicy.BEST_EFFORT
+    rig.until_logged("Ignoring qos_overrides./scan.subscription.depth")

@@ -10,11 +10,13 @@ from nav_msgs.msg import Path
 
 from support.ros_motion import assert_safe, is_at, path, pose, tf, transform, yaw
 from support.ros_rig import LATCHED
+from support.ros_simulation import Simulation
 from tf2_msgs.msg import TFMessage
 
 needs_tf2 = pytest.mark.skipif(
     not importlib.util.find_spec("tf2_ros"), reason="tf2_ros is not installed"
 )
+AT_ORIGIN = {"start_orientation": [0, 0, 0, 1], "start_position": [0, 0, 0]}
 
 
 def test_without_tf2_other_frames_are_refused_and_the_check_is_unavailable(start):
@@ -88,7 +90,7 @@ def test_targets_in_other_frames_are_transformed_or_refused(start):
     )
     rig.until(lambda: is_at(poses.last, yaw(20), (0, 0, 0), within=1e-6))
 
-    rig.publisher(Path, "target_path").publish(path([(time.time() + 0.5, -60)], "camera"))
+    rig.publisher(Path, "target_path").publish(path([(0, -70), (0.5, -60)], "camera"))
     rig.until(lambda: is_at(poses.last, yaw(30), (0.1, 0, 0)))
 
     targets.publish(pose(yaw(0), frame="nowhere"))
@@ -100,23 +102,24 @@ def test_targets_in_other_frames_are_transformed_or_refused(start):
 
 @needs_tf2
 def test_slow_tf_and_stamps_from_another_clock_use_the_newest_transform(start):
-    rig = start(parent_frame="map")
-    poses = rig.record(PoseStamped, "smoothed_pose")
-    targets = rig.publisher(PoseStamped, "target_pose")
-    moving = rig.publisher(TFMessage, "tf", wait=False)
+    simulation = Simulation(rig := start(use_sim_time=True, parent_frame="map", **AT_ORIGIN))
+    poses, moving = simulation.poses, rig.publisher(TFMessage, "tf", wait=False)
     broken = transform("orphan", yaw(0), frame=""), transform("zero", (0, 0, 0, 0))
-    targets.publish(pose(yaw(0), frame="camera"))
+    simulation.begin(200.0)
+    simulation.targets.publish(pose(yaw(0), frame="camera"))
     rig.diagnosis(lambda report: "wait for tf from 'camera' to 'map'" in report["message"])
 
     for degrees, offset in ((5, 0), (10, -100), (15, 5)):
 
         def send(degrees=degrees, offset=offset):
-            now = time.time()  # tf never catches up with the stamps.
+            now = simulation.now  # tf never catches up with the stamps.
             moving.publish(tf(*broken, transform("camera", yaw(20), frame="map", at=now - 0.8)))
-            targets.publish(pose(yaw(degrees), frame="camera", at=now + offset))
+            simulation.targets.publish(pose(yaw(degrees), frame="camera", at=now + offset))
+            simulation.run(0.03)
 
-        rig.until(lambda d=degrees: is_at(poses.last, yaw(20 + d)), meanwhile=send, every=0.03)
-    rig.until_logged("from this node's clock", meanwhile=send, every=0.03)
+        rig.until(lambda d=degrees: is_at(poses.last, yaw(20 + d)), meanwhile=send, every=0.001)
+    rig.until_logged("from this node's clock", meanwhile=send)
+    rig.until_logged("tf from 'camera' to 'map' is 0.8 s behind")
     assert "TF_" not in rig.log
     assert_safe(poses.messages)
 
@@ -146,6 +149,51 @@ def test_starts_from_the_real_pose_and_waits_for_it_again_after_a_reset(start):
     comes_from(30)
     rig.until(lambda: not robot.get_subscription_count(), "the listener go")
     rig.call("reset")
-    rig.sleep(0.1)
+    rig.diagnosis(lambda report: "Waiting for a target" in report["message"])
     poses.clear()
     comes_from(-10)
+
+
+@needs_tf2
+@pytest.mark.parametrize("stamped", [True, False])
+def test_tf_that_stops_is_not_steered_by_and_static_tf_outlasts_a_reset(start, stamped):
+    simulation = Simulation(rig := start(use_sim_time=True, parent_frame="map", **AT_ORIGIN))
+    poses, moving = simulation.poses, rig.publisher(TFMessage, "tf", wait=False)
+    static = rig.publisher(TFMessage, "tf_static", LATCHED, wait=False)
+    static.publish(tf(transform("table", yaw(0), (0, 0.1, 0), frame="map")))
+    simulation.begin(50.0)
+
+    def look(tf_lives=True):
+        """A camera drives at 0.5 m/s past a mark that stays at x = 0.05."""
+        now = simulation.now
+        x = 0.5 * (now - 50)
+        if tf_lives:
+            moving.publish(tf(transform("camera", yaw(0), (x, 0, 0), frame="map", at=now)))
+        seen = pose(yaw(0), (0.05 - x, 0, 0), frame="camera", at=now * stamped)
+        simulation.targets.publish(seen)
+        simulation.run(0.02)
+
+    rig.until(lambda: is_at(poses.last, yaw(0), (0.05, 0, 0), within=0.002), meanwhile=look)
+    for _ in range(75):
+        look(tf_lives=False)
+    # A target with no stamp cannot be matched, and takes the newest tf until its grace ends.
+    assert is_at(poses.last, yaw(0), (0.05, 0, 0), within=0.002 if stamped else 0.1)
+    rig.diagnosis(lambda report: "tf for 'camera' stopped" in report["message"])
+
+    rig.call("reset")
+    simulation.targets.publish(pose(yaw(0), frame="table"))
+    rig.until(
+        lambda: is_at(poses.last, yaw(0), (0, 0.1, 0)), meanwhile=lambda: simulation.creep(0.01)
+    )
+
+
+@needs_tf2
+def test_a_frame_that_rides_on_the_output_is_refused(start):
+    rig = start(parent_frame="map", **AT_ORIGIN)
+    poses = rig.record(PoseStamped, "smoothed_pose")
+    static = rig.publisher(TFMessage, "tf_static", LATCHED, wait=False)
+    static.publish(tf(transform("camera", yaw(0), (0.1, 0, 0), frame="smoothed")))
+    rig.publisher(PoseStamped, "target_pose").publish(pose(yaw(0), (0.2, 0, 0), frame="camera"))
+    rig.until_logged("'camera' moves with the output 'smoothed'")
+    rig.until_count(poses, 10)
+    assert is_at(poses.last, yaw(0), (0, 0, 0))

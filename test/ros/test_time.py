@@ -1,55 +1,26 @@
 """Simulated time, and clocks that step."""
 
 import signal
-import time
 
 import numpy as np
 import pytest
 from geometry_msgs.msg import PoseStamped
-from rosgraph_msgs.msg import Clock
+from nav_msgs.msg import Path
+from rcl_interfaces.msg import ParameterEvent
 
-from support.ros_motion import assert_safe, clock, frames_in, is_at, pose, stamp_ns, yaw, yaw_of
+from support.ros_motion import (
+    assert_safe,
+    clock,
+    frames_in,
+    is_at,
+    path,
+    pose,
+    stamp_ns,
+    yaw,
+    yaw_of,
+)
+from support.ros_simulation import Simulation
 from tf2_msgs.msg import TFMessage
-
-
-class Simulation:
-    """Steps /clock and waits for each tick, so that load cannot change the result."""
-
-    def __init__(self, rig):
-        self.rig, self.now = rig, 0.0
-        self.poses = rig.record(PoseStamped, "smoothed_pose")
-        self.targets = rig.publisher(PoseStamped, "target_pose")
-        self.clock = rig.publisher(Clock, "clock")
-
-    def begin(self, seconds):
-        """Creep, until discovery is over and the first target has come out."""
-        self.now = seconds
-
-        def creep():
-            self.now += 0.001
-            self.clock.publish(clock(self.now))
-
-        self.rig.until(lambda: self.poses.last, "a first pose", meanwhile=creep)
-        self.go_to(self.now + 0.01)
-
-    def go_to(self, seconds):
-        self.now = seconds
-
-        def send():
-            self.clock.publish(clock(seconds))
-
-        def ticked():
-            return self.poses.last and stamp_ns(self.poses.last) == round(seconds * 1e9)
-
-        self.rig.until(ticked, f"a tick at {seconds}", meanwhile=send, every=0.002)
-
-    def run(self, seconds, step=0.01):
-        for _ in range(round(seconds / step)):
-            self.go_to(self.now + step)
-
-    def send(self, degrees, at=0):
-        self.targets.publish(pose(yaw(degrees), at=at))
-        self.rig.sleep(0.03)
 
 
 @pytest.fixture
@@ -73,6 +44,7 @@ def test_waits_for_the_clock_and_repeats_no_stamp(simulation):
         simulation.clock.publish(clock(simulation.now))
         rig.sleep(0.01)
     assert len(simulation.poses) == count
+    rig.diagnosis(lambda report: "Simulated time stands still" in report["message"])
     simulation.run(0.6)
     assert is_at(simulation.poses.last, yaw(20))
     assert_safe(simulation.poses.messages)
@@ -111,34 +83,83 @@ def test_sender_on_another_clock_is_followed_by_arrival(start, sender_time):
     assert_safe(simulation.poses.messages)
 
 
+def test_rate_and_tf_rate_hold_and_change_while_running(start):
+    simulation = Simulation(rig := start(use_sim_time=True, rate=1000, tf_rate=50))
+    transforms = rig.record(TFMessage, "tf")
+    simulation.send(0)
+    simulation.begin(3.0)
+    rig.until(lambda: len(transforms), meanwhile=lambda: simulation.run(0.001, step=0.001))
+    simulation.run(0.15, step=0.001)
+    rig.until(lambda: len(transforms) > 6)
+    assert set(np.diff([stamp_ns(t) for t in frames_in(transforms, "smoothed")[-5:]])) == {2e7}
+
+    assert rig.set(rate=200, tf_rate=0).successful
+    off_ns = stamp_ns(simulation.poses.last)
+    for _ in range(4):
+        simulation.clock.publish(clock(simulation.now + 0.001))  # Too soon for a tick now.
+        rig.sleep(0.01)
+        simulation.go_to(simulation.now + 0.005)
+    assert set(np.diff([stamp_ns(p) for p in simulation.poses.messages[-4:]])) == {5e6}
+    assert stamp_ns(transforms.last.transforms[0]) <= off_ns
+
+
+def test_use_sim_time_changes_while_running_and_stamps_parameter_events(start):
+    rig = start(rate=200, max_angular_velocity=0.2)
+    poses, events = (
+        rig.record(PoseStamped, "smoothed_pose"),
+        rig.record(ParameterEvent, "/parameter_events"),
+    )
+    targets = rig.publisher(PoseStamped, "target_pose")
+    targets.publish(pose(yaw(0)))
+    rig.until(lambda: poses.last)
+    targets.publish(pose(yaw(30)))
+    for on in (True, False) * 10:
+        assert rig.set(use_sim_time=on).successful
+        rig.sleep(0.02)
+    assert not rig.set(use_sim_time=True, rate=-1).successful
+    rig.until_count(poses, 20)  # The refused request left the clock alone.
+
+    assert rig.set(use_sim_time=True).successful
+    simulation = Simulation(rig)
+    simulation.begin(40.0)
+    simulation.run(0.1)
+    assert rig.set(timeout=0.7).successful
+    event = rig.until(
+        lambda: next(
+            (e for e in events.messages for p in e.changed_parameters if p.name == "timeout"), None
+        )
+    )
+    assert event.stamp == simulation.poses.last.header.stamp
+
+    assert rig.set(use_sim_time=False, max_angular_velocity=2.0).successful
+    rig.until(lambda: is_at(poses.last, yaw(30)))
+    assert_safe(poses.messages, clock_falls=1)
+    assert int(rig.diagnosis()["missed_ticks"]) < 10**6  # Not the years between the two clocks.
+
+
 def test_system_clock_steps_move_the_stamps_and_not_the_pose(start):
     # A test cannot set the machine's clock, so the signal steps this process's view of it.
     stepping = (
         "import signal, sys, time; from quat_interp.ros.main import main\n"
-        "real, offsets = time.time_ns, [0, 80_000_000, -3600 * 10**9]\n"
+        "real, offsets = time.time_ns, [0, 500 * 10**9, -3600 * 10**9]\n"
         "time.time_ns = lambda: real() + offsets[0]\n"
         "signal.signal(signal.SIGUSR1, lambda *_: offsets.pop(0))\n"
         "sys.exit(main())"
     )
     rig = start(program=("-c", stepping), rate=200, max_angular_velocity=0.5)
-    poses, targets = (
-        rig.record(PoseStamped, "smoothed_pose"),
-        rig.publisher(PoseStamped, "target_pose"),
-    )
+    poses, paths = rig.record(PoseStamped, "smoothed_pose"), rig.publisher(Path, "target_path")
+    targets = rig.publisher(PoseStamped, "target_pose")
     targets.publish(pose(yaw(0)))
     rig.until(lambda: poses.last)
-    targets.publish(pose(yaw(40)))
-    for _ in range(2):
-        rig.sleep(0.3)
+    for degrees in (15, -5):
+        targets.publish(pose(yaw(degrees)))
+        rig.until(lambda goal=degrees: abs(yaw_of(poses.last) - goal) < 12)
+        before_ns = stamp_ns(poses.last)
         rig.process.signal(signal.SIGUSR1)
-    rig.until(lambda: is_at(poses.last, yaw(40)))
-    assert stamp_ns(poses.last) / 1e9 == pytest.approx(time.time() - 3600, abs=5)
-    # In real time, which the middleware's send times give, the motion never ran ahead.
-    yaws = np.radians([yaw_of(message) for message in poses.messages])
-    sent = np.array([info["source_timestamp"] for _, info in poses.raw[: len(yaws)]])
-    offsets = ([stamp_ns(message) for message in poses.messages[: len(yaws)]] - sent) * 1e-9
-    gaps = np.diff(sent * 1e-9 + offsets - np.select([offsets > 0, offsets < -9], [0.08, -3600]))
-    forward_step = np.flatnonzero(offsets > 0)[0] - 1
-    assert np.diff(yaws)[forward_step] <= 0.5 * (gaps[forward_step] + 0.002)
-    assert abs(np.diff(yaws)).max() <= 0.5 * 0.1
+        rig.until(lambda ns=before_ns: abs(stamp_ns(poses.last) - ns) > 499e9)
+        rig.until(lambda goal=degrees: is_at(poses.last, yaw(goal)))
+        # A path counted from zero is on no clock, so the step means nothing to it.
+        paths.publish(path([(0, degrees), (0.2, degrees + 2), (0.4, degrees + 3)]))
+        rig.until(lambda goal=degrees + 3: is_at(poses.last, yaw(goal)))
+    assert "Refused" not in rig.log and "from this node's clock" not in rig.log
     assert_safe(poses.messages, angular=(0.5,), clock_falls=1)

@@ -17,10 +17,12 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.parameter import Parameter, parameter_value_to_python
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
+from rclpy.utilities import get_rmw_implementation_identifier
 from std_srvs.srv import Trigger
 
 ROOT = Path(__file__).resolve().parents[2]
 NODE = ("-m", "quat_interp.ros.main")
+UDP_ON_LOOPBACK = str(Path(__file__).with_name("ros_udp_on_loopback.xml"))
 PATIENCE = 30.0  # Only a failing test waits this long.
 
 RELIABLE = QoSProfile(depth=100)
@@ -31,15 +33,28 @@ _numbers = itertools.count()
 
 
 class Network:
-    """This process's place on a DDS domain that stays on this machine."""
+    """This process's place on a DDS domain that stays on this machine.
 
-    def __init__(self):
+    ROS adds Fast DDS's shared memory when it keeps to one machine. With `udp`, the processes that
+    we start have UDP alone, as a user's node does.
+    """
+
+    def __init__(self, udp=False):
         os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
         if os.environ.get("ROS_DISTRO") == "humble":
             os.environ["ROS_LOCALHOST_ONLY"] = "1"
         self.domain = 20 + os.getpid() % 80
         self.context = rclpy.Context()
         rclpy.init(args=[], context=self.context, domain_id=self.domain)
+        self.environment = {"ROS_DOMAIN_ID": str(self.domain)}
+        is_fast_dds = "fastrtps" in get_rmw_implementation_identifier()
+        self.has_udp_profile = udp and is_fast_dds and "ROS_LOCALHOST_ONLY" not in os.environ
+        if self.has_udp_profile:
+            self.environment |= {
+                "ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT",  # Leaves it to the profile.
+                "FASTRTPS_DEFAULT_PROFILES_FILE": UDP_ON_LOOPBACK,
+                "FASTDDS_DEFAULT_PROFILES_FILE": UDP_ON_LOOPBACK,
+            }
 
     def close(self):
         self.context.try_shutdown()
@@ -53,7 +68,7 @@ class Process:
         self._output = tempfile.NamedTemporaryFile(suffix=".log")  # noqa: SIM115
         self.popen = subprocess.Popen(
             [sys.executable, *map(str, arguments)],
-            env=os.environ | {"ROS_DOMAIN_ID": str(network.domain), "PYTHONPATH": path},
+            env=os.environ | network.environment | {"PYTHONPATH": path},
             stdout=self._output,
             stderr=subprocess.STDOUT,
         )
@@ -195,6 +210,11 @@ class Rig:
                 meanwhile()
             self.sleep(every)
         return result
+
+    def until_count(self, recorder, more):
+        """Let `more` further messages come, however long a busy machine takes over them."""
+        count = len(recorder) + more
+        self.until(lambda: len(recorder) >= count, f"{more} more messages")
 
     def until_logged(self, text, **options):
         self.until(lambda: text in self.log, f"{text!r} in the log", **options)

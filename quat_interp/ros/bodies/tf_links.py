@@ -14,6 +14,9 @@ GRACE_PERIODS, LATE_NS = 3, 100_000_000
 # How far a live link's stamps may be from the target's or from now. Also the grace of a link
 # that has been heard only once.
 RECENT_NS = 2_000_000_000
+# The grace of a link of 7.5 Hz. A faster one is waited for rather than guessed at: either its next
+# transform comes soon and is exact, or it has stopped.
+PROMPT_GRACE_NS = 500_000_000
 _STAMPS_KEPT = 6  # The median of five intervals passes over two dropouts.
 
 
@@ -90,9 +93,11 @@ class TfLinks:
                 raise StaleTransform(
                     f"tf for {name!r} is stamped {-age_ns * 1e-9:+.1f} s from this node's clock"
                 )
-            if behind_ns > grace_ns:
+            is_prompt = grace_ns <= PROMPT_GRACE_NS and link.heard_ns - newest_ns < LATE_NS
+            if stamp_ns and 0 < lead_ns < age_ns + LATE_NS and (is_prompt or age_ns < LATE_NS):
+                is_due = True
+            elif behind_ns > grace_ns:
                 lag_ns = max(lag_ns, behind_ns)
-            is_due |= stamp_ns > 0 and age_ns < LATE_NS and 0 < lead_ns < age_ns + LATE_NS
         if is_due and not lag_ns:
             raise NoTransform("the transform for its stamp is due any moment")
         return lag_ns * 1e-9

@@ -1,0 +1,81 @@
+"""The diagnosis of snapshots: never OK while the node fails to do what it was asked."""
+
+from dataclasses import replace
+
+import pytest
+
+from quat_interp import Smoother
+from quat_interp.ros.health.diagnostics import BodyState, Refusal, Snapshot, Tf2State, diagnose
+from quat_interp.settings import Settings
+
+STATUS = Smoother().status()
+BODY = BodyState("smoothed", "map", STATUS)
+
+
+def body(**changes):
+    return BODY._replace(status=replace(STATUS, **changes))
+
+
+def report(ticks=(100, 100), **changes):
+    """After two seconds with so many ticks in each. `changes` are to the last snapshot."""
+    history = [
+        Snapshot(Settings(), [BODY], second, (second + 1) * 10**9, sum(ticks[:second]))
+        for second in range(3)
+    ]
+    return diagnose([*history[:2], replace(history[2], **changes)])
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {},
+        {"bodies": [body(stale=True)]},
+        {"bodies": [body(stale=True, streaming=True)._replace(stream_ended=True)]},
+        {"ticks": (100, 20)},
+        {"ticks": (90, 90)},
+    ],
+)
+def test_ok(changes):
+    assert report(**changes)[:2] == ("OK", "Following")
+
+
+@pytest.mark.parametrize(
+    ("changes", "text"),
+    [
+        ({"bodies": [BODY._replace(has_output=False)]}, "Waiting for a target"),
+        ({"awaiting_start": True, "bodies": [BODY, BODY]}, "Waiting for tf to give start_frame"),
+        ({"simulated": True, "now_ns": 0}, "Waiting for /clock"),
+        ({"simulated": True, "now_ns": 2 * 10**9}, "Simulated time stands still"),
+        ({"ticks": (85, 85)}, "Ticking at 85 Hz, short of rate 100: the CPU"),
+        ({"ticks": (40, 40), "simulated": True}, "/clock is sent too seldom"),
+        ({"refused": {"zero": 2}}, "Refused 2 targets"),
+        ({"bodies": [BODY._replace(refusal=Refusal("too_far", "far", 2))]}, "was refused: far"),
+        ({"bodies": [BODY, body(stale=True, streaming=True)]}, "stream of targets has stopped"),
+        ({"bodies": [body(held_back_by="max_linear_jerk")]}, "raise max_linear_jerk"),
+        ({"bodies": [body(clock_offset=-4.0)]}, "-4.000 s from this node's clock"),
+        ({"bodies": [body(stalls=1)]}, "The tick stalled"),
+        ({"bodies": [BODY, BODY], "settings": Settings(tf_rate=0)}, "because tf_rate is 0"),
+        ({"findings": {"tf_lag": "tf is behind"}, "holding": True}, "tf is behind"),
+    ],
+)
+def test_warnings(changes, text):
+    level, message, *_ = report(**changes)
+    assert level == "WARN" and text in message
+
+
+@pytest.mark.parametrize(
+    ("changes", "text"),
+    [
+        ({"bodies": [BODY, BODY._replace(refusal=Refusal("too_far", "far", 3))]}, "~/reset"),
+        ({"tf2": Tf2State("passed", 2, 1, 0.0, "tf2 disagreed")}, "tf2 disagreed"),
+    ],
+)
+def test_errors_come_first(changes, text):
+    level, message, *_ = report(refused={"zero": 1}, **changes)
+    assert level == "ERROR" and text in message.partition(";")[0]
+
+
+def test_a_thousand_bodies_with_one_problem_make_one_sentence():
+    found = report(bodies=[body(clock_offset=2.0 + i, target_age=i / 10) for i in range(1000)])
+    assert len(found.problems) == 1
+    assert (found.values["bodies"], found.values["target_age"]) == ("999", "99.900")
