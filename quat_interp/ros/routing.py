@@ -16,6 +16,7 @@ from tf2_msgs.msg import TFMessage
 from ..motion import TargetRefused
 from .bodies.main_body import MainBody
 from .bodies.tf_bodies import TfBodies
+from .topics import INPUTS
 from .transport.polled import PolledSubscription
 from .transport.rclpy_internals import Delivery
 from .transport.subscriptions import Received, Subscriptions
@@ -31,7 +32,6 @@ _LEAST_TF_DEPTH = 100
 class _Route(NamedTuple):
     """`handle` is given the subscription, the time of arrival and the message."""
 
-    name: str
     message_type: type
     handle: Callable[[PolledSubscription, int, Delivery], None]
     depth: int = STREAM_DEPTH
@@ -61,23 +61,26 @@ class Router:
         settings = main.context.settings
         # Each body may come in a message of its own.
         tf_depth = max(settings.max_bodies, _LEAST_TF_DEPTH)
-        routes = (
-            _Route("target_pose", PoseStamped, partial(self._offer, decode.pose)),
-            _Route(
-                "target_orientation", QuaternionStamped, partial(self._offer, decode.orientation)
+        routes = {
+            "target_pose": _Route(PoseStamped, partial(self._offer, decode.pose)),
+            "target_orientation": _Route(
+                QuaternionStamped, partial(self._offer, decode.orientation)
             ),
-            _Route("target_imu", Imu, partial(self._offer, decode.imu)),
-            _Route("target_odom", Odometry, partial(self._offer, decode.odometry)),
-            _Route("target_path", Path, partial(self._offer, decode.path), _PATH_DEPTH, False),
-            _Route("target_tf", TFMessage, self._collect_transforms, tf_depth, False),
-        )
-        qos = settings.target_reliability, settings.target_durability
-        self._routes = {
-            PolledSubscription(node, route.message_type, route.name, route.depth, *qos): route
-            for route in routes
+            "target_imu": _Route(Imu, partial(self._offer, decode.imu)),
+            "target_odom": _Route(Odometry, partial(self._offer, decode.odometry)),
+            "target_path": _Route(Path, partial(self._offer, decode.path), _PATH_DEPTH, False),
+            "target_tf": _Route(TFMessage, self._collect_transforms, tf_depth, False),
         }
+        qos = settings.target_reliability, settings.target_durability
+        inputs = {
+            name: PolledSubscription(
+                node, routes[name].message_type, name, routes[name].depth, *qos
+            )
+            for name in INPUTS
+        }
+        self._routes = {inputs[name]: route for name, route in routes.items()}
         self.subscriptions = Subscriptions(list(self._routes))
-        self.tf_input = next(each for each in self._routes if each.name == "target_tf")
+        self._tf_input = inputs["target_tf"]
         self.own_tf = b""
         self._earliest_ns = 0
         self._flood_limit = FloodLimit()
@@ -99,7 +102,7 @@ class Router:
             route.handle(source, min(max(arrival_ns, earliest_ns), now_ns), delivery)
         if self._transforms:
             transforms, self._transforms = self._transforms, []
-            self._tf_bodies.hear(self.tf_input, transforms)
+            self._tf_bodies.hear(self._tf_input, transforms)
 
     def _offer(
         self,
