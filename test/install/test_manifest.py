@@ -16,8 +16,8 @@ ROSDEP_KEYS = {
     "tf2_ros": "tf2_ros_py",
     "yaml": "python3-yaml",
 }
-# rosdep would install these with pip, which Ubuntu 24.04 does not allow. The code copes without.
-FROM_PIP_ONLY = {"orjson", "rosbags"}
+# rosdep could get these only by pip, which Ubuntu 24.04 does not allow. The code copes without.
+FROM_PIP_ONLY = {"mcap", "orjson", "rosbags", "zstandard"}
 
 
 def imported_packages(path):

@@ -16,6 +16,7 @@ from support.ros_simulation import Simulation
 
 rosbag2 = pytest.importorskip("rosbags.rosbag2", reason="bags need rosbags")
 typesys = pytest.importorskip("rosbags.typesys")
+pytest.importorskip("mcap", reason="bags need mcap")
 
 FIRST, INTERVAL, COUNT = 8.0, 0.1, 9
 
