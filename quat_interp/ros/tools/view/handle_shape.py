@@ -17,7 +17,7 @@ NAME = "target"
 _RING_INNER, _RING_OUTER = 0.19, 0.205
 _ARROW_START, _ARROW_END, _SHAFT, _HEAD = 0.215, 0.29, 0.016, 0.036
 _RING_SEGMENTS = 48
-_ALPHA = 0.6
+_ALPHA = 0.75
 
 _HALF = math.sqrt(0.5)
 # A control acts along its own x axis. Each has the turn that takes x there, and the usual colour.
@@ -38,6 +38,8 @@ def handle_marker(pose: FramedPose) -> InteractiveMarker:
         for verb, mode, markers in kinds:
             for marker in markers:
                 marker.pose.orientation, marker.color = turn, color
+                if marker.type == Marker.TRIANGLE_LIST:  # Unlit: a ring in shadow is hard to see.
+                    marker.colors = [color] * len(marker.points)
             name = f"{verb}_{axis}"
             controls.append(
                 Control(name=name, interaction_mode=mode, orientation=turn, markers=markers)
