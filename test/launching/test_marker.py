@@ -75,6 +75,7 @@ def test_a_drag_moves_the_output_and_a_click_does_not(network):
         rig.until(lambda: stamp_ns(targets.last) == 0, "the end of the stream")
         *_, last, end = targets.messages
         assert stamp_ns(last) > 0 and last.pose == end.pose
+        assert "stopped" not in rig.diagnosis(lambda report: report["stale"] == "true")["message"]
 
 
 def test_on_hold_the_handle_stays_where_resume_will_go(network):

@@ -12,6 +12,9 @@ from nav_msgs.msg import Odometry, Path
 from sensor_msgs.msg import Imu
 from visualization_msgs.msg import Marker, MarkerArray
 
+from quat_interp.ros.tools.view.drawing import Canvas
+from quat_interp.ros.tools.view.framed_pose import FramedPose
+from quat_interp.ros.tools.view.scene import BodyPicture, Picture
 from quat_interp.ros.tools.view_frame import view_frame
 from support.installing import CHECKOUT
 from support.ros_motion import (
@@ -53,6 +56,14 @@ def test_the_config_shows_the_markers_in_the_view_frame_and_can_drag():
     assert CONFIG["Global Options"]["Fixed Frame"] == view_frame("/") != view_frame("/left")
     assert DISPLAYS["MarkerArray"]["Enabled"] and DISPLAYS["InteractiveMarkers"]["Enabled"]
     assert CONFIG["Tools"][0]["Class"] == "rviz_default_plugins/Interact"
+
+
+def test_the_labels_keep_apart_wherever_the_target_is():
+    for centimetres in range(-60, 61):
+        target = FramedPose("base", position=(0, 0, centimetres / 100))
+        markers = Canvas().draw(Picture("base", BodyPicture(FramedPose("base"), target))).markers
+        first, second = (marker for marker in markers if marker.ns == "labels")
+        assert abs(first.pose.position.z - second.pose.position.z) > 2 * first.scale.z
 
 
 def as_odometry(message):
@@ -135,7 +146,7 @@ def test_bad_targets_are_not_drawn_and_do_not_stop_the_picture(network):
                 sender.publish(message)
                 count = len(pictures) + 3
                 rig.until(lambda count=count: len(pictures) > count)
-        assert {m.ns for picture in pictures.messages for m in picture.markers} == {"caption"}
+        assert {m.ns for picture in pictures.messages for m in picture.markers} <= {"caption"}
 
 
 def test_the_output_is_read_only_while_somebody_watches(network):

@@ -34,8 +34,8 @@ _WAYPOINT_SCALE = 0.4
 
 _THICK, _THIN, _DOT = 0.006, 0.0025, 0.013  # Metres.
 _TEXT_HEIGHT = 0.035
-_LABEL_OFFSET = 0.14  # Clear of the darts. One label is above and one below, so they never meet.
-_CAPTION_AT = (0.0, 0.0, 0.3)  # Where the camera looks at start.
+_LABEL_OFFSET = 0.14  # Clear of the darts.
+_CAPTION_AT = (0.0, 0.0, 0.4)  # In view at start, above a handle at the origin.
 
 # RViz blends a line only if its last point is translucent, so not even the newest is opaque.
 _NEWEST_ALPHA = 0.95
@@ -83,13 +83,17 @@ def _parts(picture: Picture) -> Iterator[tuple[str, Marker]]:
     main = picture.main
     for body in (main, *picture.others):
         yield from _body(body)
+    # The two labels point away from each other, so they never overprint.
+    here, rise = main.output or picture.robot, _LABEL_OFFSET
+    if here and main.target and main.target.point()[2] < here.point()[2] - _LABEL_OFFSET:
+        rise = -rise
     if picture.robot:
         yield "robot", _solid(picture.robot, _NEUTRAL)
-        yield "labels", _label("robot", picture.robot, -_LABEL_OFFSET, _NEUTRAL)
+        yield "labels", _label("robot", picture.robot, -rise, _NEUTRAL)
     if main.output:
-        yield "labels", _label("output", main.output, -_LABEL_OFFSET, _OUTPUT)
+        yield "labels", _label("output", main.output, -rise, _OUTPUT)
     if main.target:
-        yield "labels", _label("target", main.target, _LABEL_OFFSET, _TARGET)
+        yield "labels", _label("target", main.target, rise, _TARGET)
     if picture.recent_targets:
         dots = _fading(Marker.SPHERE_LIST, picture.recent_targets, ORIGIN, _DOT, _TARGET)
         yield "recent_targets", dots
@@ -158,7 +162,8 @@ def _fading(
 def _label(text: str, pose: FramedPose, rise: float, rgb: Rgb) -> Marker:
     x, y, z = pose.point()
     place = Pose(position=point_message((x, y, z + rise)))
-    return _marker(Marker.TEXT_VIEW_FACING, _TEXT_HEIGHT, rgb, pose=place, text=text)
+    column = text.replace(" ", "\n")  # RViz draws a space in small text many letters wide.
+    return _marker(Marker.TEXT_VIEW_FACING, _TEXT_HEIGHT, rgb, pose=place, text=column)
 
 
 def _marker(kind: int, size: float, rgb: Rgb, **fields: Any) -> Marker:

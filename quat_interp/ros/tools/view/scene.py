@@ -140,7 +140,8 @@ class Scene:
             picture.handle = here
         elif self._is_sandbox(now):
             picture.handle = FramedPose(picture.frame, IDENTITY, ORIGIN)
-        elif not picture.others:
+            picture.caption = "Drag a target"
+        elif not picture.others and now - self._began > _DISCOVERY_SECONDS:
             picture.caption = self._why_empty()
         return picture
 
@@ -220,9 +221,9 @@ class Scene:
 
     def _why_empty(self) -> str:
         if (settings := self.settings) is None:
-            return "Waiting for the node"
+            return "No node yet"
         if settings.start_frame is None:
-            return "Waiting for a target"
+            return "No target yet\n\nDragging needs start_frame"
         if settings.parent_frame is None and not self._target_frame:
-            return "Waiting for a target\nTo drag one, set parent_frame"
-        return f"Waiting for tf to give {settings.start_frame}"
+            return "No target yet\n\nDragging needs parent_frame"
+        return f"No tf for {settings.start_frame}"
