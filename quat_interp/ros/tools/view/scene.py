@@ -14,7 +14,8 @@ from .latest_tf import STATIC, LatestTf
 from .pending_path import PendingPath
 from .trail import Trail
 
-MAX_BODIES_DRAWN = 20  # Of those on target_tf. Each costs about a millisecond a picture.
+# Bodies on target_tf. More of them, or trails with every point, would cost most of a core.
+MAX_BODIES_DRAWN, _BODY_TRAIL_STRIDE = 20, 4
 
 # The output has stopped after this long, or this many of its periods if that is longer.
 _SILENCE_SECONDS, _SILENT_PERIODS = 0.5, 3
@@ -206,7 +207,8 @@ class Scene:
                 trail = self._body_trails.setdefault(name, Trail())
                 trail.add(now, placed)
                 target = self._in_parent(now, self._body_targets[name][1])
-                yield BodyPicture(placed, target, trail.faded(now), name)
+                thinned = trail.faded(now)[::-_BODY_TRAIL_STRIDE][::-1]
+                yield BodyPicture(placed, target, thinned, name)
 
     def _is_sandbox(self, now: float) -> bool:
         """Whether the node stands alone, so that a first target at the origin can move nothing."""
