@@ -97,7 +97,7 @@ def test_glitches_are_reported_and_left_out_of_the_limits(rate, rows, capsys):
 
 def test_a_jump_that_stays_is_no_glitch_and_no_speed(capsys):
     source = steady()
-    source.positions[150:200, 1] = 0.05
+    source.positions[150:200, 1] = 0.5
     assert_steady(limits_for(source))
     assert "glitches 0 # jumps that stay 2, left out below, at 1.500, 2.000 s" in report(capsys)
 
@@ -120,5 +120,6 @@ def test_repeated_poses_are_reported_and_left_out_of_the_limits(copies, capsys):
     ids=["a sudden fast turn between pauses", "a waypoint", "noise"],
 )
 def test_real_motion_and_pauses_are_no_faults(rate, yaw, capsys):
-    limits_for(replace(turning(np.arange(len(yaw)) / rate, yaw=yaw), positions=None))
+    source = turning(np.arange(len(yaw)) / rate, yaw=yaw)
+    limits_for(replace(source, positions=np.outer(yaw, [0.3, 0, 0])))
     assert "glitches 0 # jumps that stay 0 # repeated poses 0" in report(capsys)

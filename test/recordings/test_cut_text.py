@@ -19,6 +19,11 @@ def test_a_cut_anywhere_in_the_last_row_drops_it(read, z, padding):
         assert sum(recording.repairs.values()) == 1
 
 
+def test_a_cut_in_the_last_part_of_a_quaternion_drops_the_row(read):
+    text = "".join(f"0.{n} 1 2 3 0 0 0.247404 0.968912\n" for n in range(6))
+    assert len(read(text[:-4])) == 5
+
+
 def test_a_cut_is_seen_wherever_the_blocks_of_a_long_file_end(read):
     assert len(read(HEADER + rows(70_000, "31.625")[:-3])) == 69_999
 

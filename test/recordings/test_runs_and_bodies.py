@@ -153,7 +153,7 @@ def test_mostly_bad_quaternions_are_refused_but_mostly_lost_tracking_is_not(read
     ("stamps", "received", "expected"),
     [
         ([0, 0, 0], [70, 71, 72], [70, 71, 72]),
-        ([69, 0, 71], [70, 71, 72], [69, 71]),
+        ([65, 0, 67], [70, 71, 72], [65, 67, 71]),
         ([0, 1, 0, 3], [70, 71, 72, 73], [0, 1, 3]),
     ],
     ids=["never stamped", "once unstamped", "a simulator's clock"],
