@@ -62,6 +62,14 @@ def test_an_unrelated_topic_is_never_opened(tmp_path, other):
         read_recording(bag, topic="/other")
 
 
+def test_a_type_may_have_no_fields_or_the_short_name_of_ros_1(tmp_path):
+    bag = write_mcap(tmp_path / "a.mcap", 1, ("demo/msg/Tick", "ros2msg", "", b"\0\1\0\0\0"))
+    assert read_stamps(bag, topic="/other").tolist() == [1]
+    pose = "geometry_msgs/Pose", "unknown", "", bags.serialized(bags.pose(about_z(0), (7, 8, 9)))
+    recording = read_recording(write_mcap(bag, 1, pose), topic="/other")
+    assert recording.positions.tolist() == [[7, 8, 9]]
+
+
 def test_stamps_come_from_a_type_that_only_the_bag_defines(tmp_path):
     header = bags.STORE.generate_msgdef("std_msgs/msg/Header", ros_version=2)[0]
     definition = f"std_msgs/Header header\n{'=' * 80}\nMSG: std_msgs/Header\n{header}"

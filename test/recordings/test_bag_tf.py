@@ -97,6 +97,17 @@ def test_a_change_of_parent_keeps_every_row(tmp_path):
     assert x_of(bag, frames=("world", "cup")) == [1] * 6 + [4.5] * 8
 
 
+@pytest.mark.parametrize(("silent", "rows", "bridged"), [(20, 150, 20), (110, 40, 0)])
+def test_a_silent_link_is_bridged_for_as_long_as_tf2_remembers(tmp_path, silent, rows, bridged):
+    messages = sliding("/tf", "odom", "base", 1, range(150))
+    messages += sliding("/tf", "map", "odom", 0, range(10))
+    messages += sliding("/tf", "map", "odom", 3, range(10 + silent, 150))
+    recording = read_recording(bags.write_bag(tmp_path / "run", messages), frames=("map", "base"))
+    assert len(recording) == rows
+    assert_allclose(recording.positions[9 : 11 + bridged, 0], np.linspace(1, 4, bridged + 2))
+    assert list(recording.repairs.values()) == [silent]
+
+
 @pytest.fixture
 def two_robots(tmp_path):
     messages = []

@@ -31,7 +31,10 @@ class Bag:
         self._files = files
         self.topics: dict[str, Topic] = {}
         self._mixed: dict[str, str] = {}
-        for topic in sorted(each for file in files for each in file.topics if each.messages):
+        topics = (each for file in files for each in file.topics if each.messages)
+        for topic in sorted(topics, key=lambda each: each.name):
+            # ROS 1, and the first recorders of ROS 2, leave "msg" out of a type's name.
+            topic = topic._replace(type=re.sub(r"^(\w+)/(\w+)$", r"\1/msg/\2", topic.type))
             known = self.topics.get(topic.name, topic._replace(messages=0))
             self.topics[topic.name] = topic._replace(messages=known.messages + topic.messages)
             if known.type != topic.type and not {known.type, topic.type} <= TF_TYPES:

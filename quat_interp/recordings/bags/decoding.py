@@ -22,10 +22,10 @@ def decoder(topic: Topic, is_standard: bool) -> Callable[[bytes], Any]:
     if topic.encoding not in ("cdr", "ros1"):
         raise RecordingError(f"{topic.name} is encoded as {topic.encoding!r}, not as ROS messages")
     store = get_typestore(Stores.ROS2_HUMBLE)
-    if topic.definition and (topic.encoding == "ros1" or not is_standard):
+    if topic.definition is not None and (topic.encoding == "ros1" or not is_standard):
         store = get_typestore(Stores.EMPTY)
         try:
-            store.register(_types(topic))
+            store.register(_types(topic.definition, topic.type))
         except TypesysError:
             raise RecordingError(
                 f"cannot understand the definition of {topic.type}, the type of {topic.name}"
@@ -36,8 +36,8 @@ def decoder(topic: Topic, is_standard: bool) -> Callable[[bytes], Any]:
     return partial(decode, typename=topic.type)
 
 
-def _types(topic: Topic) -> Any:
-    _, *parts = re.split(r"={80}\nIDL: .*\n", topic.definition)
+def _types(definition: str, name: str) -> Any:
+    _, *parts = re.split(r"={80}\nIDL: .*\n", definition)
     if not parts:
-        return get_types_from_msg(topic.definition, topic.type)
-    return {name: kind for part in parts for name, kind in get_types_from_idl(part).items()}
+        return get_types_from_msg(definition, name)
+    return dict(each for part in parts for each in get_types_from_idl(part).items())

@@ -70,6 +70,8 @@ class FrameTree:
             stamps = max((_within(links[f], starts, stops) for f in route[0] + route[1]), key=len)
             parts.append(_compose(links, route, stamps))
             repairs["rows dropped where a link has no pose"] += len(stamps) - len(parts[-1])
+            silent = [links[f].in_dropout(parts[-1].stamps_ns) for f in route[0] + route[1]]
+            repairs["rows in a link's dropout, interpolated as by tf2"] += np.any(silent, 0).sum()
         for frame in sorted(used):
             repairs.update({} if links[frame].static else links[frame].repairs)
             repairs["transforms replaced by a later static or moving one"] += self._replaced[frame]

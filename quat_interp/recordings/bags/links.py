@@ -8,8 +8,11 @@ from numpy.typing import NDArray
 from ..clock import choose_run, find_runs
 from ..hints import Run
 from ..recording import Recording, RecordingError, Stamps
-from ..resampling import Resampler
+from ..resampling import DROPOUT_INTERVALS, Resampler, find_dropouts
 from ..tidy import NORM_TOLERANCE, kept_rows, tidy
+
+# tf2 interpolates across any gap whose ends are both in its buffer, by default this long.
+_TF2_BUFFER_SECONDS = 10.0
 
 
 class Link:
@@ -38,7 +41,14 @@ class Link:
         changes = self._changes[np.diff(self.stamps_ns)[self._changes - 1] > 1]
         rows = self._rows.rows(np.insert(np.arange(len(self._rows)), changes, changes - 1))
         stamps = np.insert(self.stamps_ns, changes, self.stamps_ns[changes] - 1)
-        return Resampler(replace(rows, stamps_ns=stamps)).at(stamps_ns)
+        usual = float(np.median(np.diff(stamps))) / 1e9 if len(stamps) > 1 else 0.0
+        longest = max(_TF2_BUFFER_SECONDS, DROPOUT_INTERVALS * usual)
+        return Resampler(replace(rows, stamps_ns=stamps), max_gap=longest).at(stamps_ns)
+
+    def in_dropout(self, stamps_ns: Stamps) -> NDArray[np.bool_]:
+        """Which of these stamps fall where the link fell silent."""
+        before = np.searchsorted(self.stamps_ns, stamps_ns, "right") - 1
+        return np.isin(before, find_dropouts(self.stamps_ns)) & (self.stamps_ns[before] < stamps_ns)
 
 
 def rows_of_run(

@@ -14,7 +14,7 @@ from mcap.records import Channel, Chunk, Schema
 from mcap.stream_reader import get_chunk_data_stream
 
 from ..recording import RecordingError
-from .storage import RawMessage, Topic
+from .storage import DEFINITION_FORMATS, RawMessage, Topic
 
 _MAGIC = b"\x89MCAP0\r\n"
 _RECORD = struct.Struct("<BQ")  # Its kind and length.
@@ -47,7 +47,9 @@ class McapFile:
         self.topics = []
         for number, channel in self._channels.items():
             schema = schemas.get(channel.schema_id) or Schema(0, b"", "", "")
-            described = schema.name, schema.data.decode(errors="replace"), channel.message_encoding
+            is_defined = schema.encoding in DEFINITION_FORMATS
+            definition = schema.data.decode(errors="replace") if is_defined else None
+            described = schema.name, definition, channel.message_encoding
             self.topics.append(Topic(channel.topic, *described, counts.get(number, 0)))
 
     def messages(self, topics: Collection[str]) -> Iterator[RawMessage]:

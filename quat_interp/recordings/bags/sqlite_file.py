@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from ..recording import RecordingError
-from .storage import RawMessage, Topic
+from .storage import DEFINITION_FORMATS, RawMessage, Topic
 
 
 class SqliteFile:
@@ -37,13 +37,16 @@ class SqliteFile:
 
         definitions = {}
         with suppress(sqlite3.OperationalError):  # Humble records none.
-            query = "SELECT topic_type, encoded_message_definition FROM message_definitions"
-            definitions = dict(connection.execute(query))
+            query = (
+                "SELECT topic_type, encoding, encoded_message_definition FROM message_definitions"
+            )
+            rows = connection.execute(query)
+            definitions = {kind: text for kind, form, text in rows if form in DEFINITION_FORMATS}
         counts = Counter(topic for _, topic in self._rows("topic_id", "1"))
         query = "SELECT id, name, type, serialization_format FROM topics"
         for number, name, kind, encoding in connection.execute(query):
             self._names[number] = name
-            definition = definitions.get(kind, "")
+            definition = definitions.get(kind)
             self.topics.append(Topic(name, kind, definition, encoding, counts[number]))
 
     def messages(self, topics: Collection[str]) -> Iterator[RawMessage]:

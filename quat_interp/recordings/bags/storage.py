@@ -6,11 +6,13 @@ from typing import NamedTuple, Protocol
 # A topic's name, the time of receipt in nanoseconds, and the serialised message.
 RawMessage = tuple[str, int, bytes]
 
+DEFINITION_FORMATS = ("ros1msg", "ros2msg", "ros2idl")  # A recorder that has none says "unknown".
+
 
 class Topic(NamedTuple):
     name: str
     type: str  # With its package, as in "geometry_msgs/msg/Pose".
-    definition: str  # Empty if the file has none.
+    definition: str | None  # None if the file has none. A message without fields has an empty one.
     encoding: str
     messages: int
 

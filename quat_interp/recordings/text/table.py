@@ -136,7 +136,8 @@ def _find_first_row(lines: list[str], skip: int) -> int:
             below = filter(_is_words, [] if header else lines[index + 1 : index + _LONGEST_NOTES])
             if len(find_header(below, 0)[0]) in (0, numbers):  # Above a header, a row is whole.
                 return index
-    raise RecordingError(f"no rows of numbers in {min(len(lines), _LONGEST_PREAMBLE):,} lines")
+    is_long = len(lines) > skip + _LONGEST_PREAMBLE
+    raise RecordingError("no rows of numbers" + f" in {_LONGEST_PREAMBLE:,} lines" * is_long)
 
 
 def _is_words(line: str) -> bool:
