@@ -37,7 +37,8 @@ def near_miss(name: str, known: Iterable[str]) -> str | None:
     if word.startswith("min_"):  # Two letters from a limit of ours, and never meant as one.
         return None
     known = list(known)
-    longer = [each for each in known if len(each) > _SHORT_NAME]
+    # By the ratio alone, target_frame would be a slip for start_frame.
+    longer = [each for each in known if len(each) > _SHORT_NAME and each[0] == word[:1]]
     slips = difflib.get_close_matches(word, longer, 1, _NEARLY_ALIKE)
     for each in known:
         swapped = (each[:i] + each[i + 1] + each[i] + each[i + 2 :] for i in range(len(each) - 1))

@@ -22,6 +22,7 @@ def test_only_listed_skips_pass(tmp_path, source, module, status):
     alone = {
         "PYTHONPATH": os.pathsep.join([str(CHECKOUT / "test"), *sys.path]),
         "PYTEST_DISABLE_PLUGIN_AUTOLOAD": 1,
+        "PYTEST_ADDOPTS": None,
     }
     output = run(*command, cwd=tmp_path, status=status, **alone)
     assert ("That is not in" in output) == bool(status)

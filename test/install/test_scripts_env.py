@@ -74,9 +74,9 @@ def test_it_survives_a_kill_a_race_and_new_requirements(downloads, checkout):
 
     with (
         start(checkout, "python", "-c", f"print(flush=True); input(); {USE_ROS}") as long_running,
-        start(checkout, "python", "-c", USE_ROS) as rival,
+        start(checkout, "python", "-c", USE_ROS) as second,
     ):
-        assert rival.wait() == 0 and long_running.stdout.readline()
+        assert second.wait() == 0 and long_running.stdout.readline()
         (first,) = environments(checkout)
 
         offline = WHEELS | {"PIP_NO_INDEX": 1, "ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET"}

@@ -148,11 +148,12 @@ def test_a_file_for_another_namespace_or_a_stray_name_under_ours_is_refused(tmp_
         ("Rate", "rate"),
         ("max_angular_vel", "max_angular_velocity"),
         ("max-linear-jerk", "max_linear_jerk"),
+        ("tart_frame", "start_frame"),
         ("parentframe", "parent_frame"),
         ("limits.max_linear_velocity", "limits"),
         *((name, None) for name in ("robot_name", "robot_description", "model", "update_rate")),
         *((name, None) for name in ("base_frame", "max_velocity", "min_linear_velocity")),
-        *((name, None) for name in ("frame_id", "relay", "controller.rate", "publish_rate")),
+        *((name, None) for name in ("frame_id", "relay", "controller.rate", "target_frame")),
     ],
 )
 def test_near_misses_are_told_from_other_nodes_parameters(name, meant):
