@@ -69,6 +69,12 @@ class Recording:
         return f"{len(self):,} rows over {self.duration:.6g} s ({kind}){done}"
 
 
+def median(values: NDArray[Any]) -> float:
+    """The lower one. NumPy's own loads `numpy.ma`, which takes longer than a small file does."""
+    middle = (len(values) - 1) // 2
+    return float(np.partition(values, middle)[middle])
+
+
 def no_progress(fraction: float) -> None:
     """The default progress callback."""
 

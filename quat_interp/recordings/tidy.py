@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from .. import rotation
 from .clock import choose_run, find_runs
 from .hints import Run
-from .recording import Floats, Recording, RecordingError
+from .recording import Floats, Recording, RecordingError, median
 
 Rows = NDArray[np.intp]
 
@@ -130,10 +130,9 @@ def _shuttles(raw: Recording, rows: Rows) -> bool:
     rows = rows[max(len(rows) - most, 0) // 2 :][:most]  # By the middle, every body has started.
     points = raw.positions[rows]
     step, *returns = (
-        np.median(_lengths(points[apart:] - points[:-apart]))
-        for apart in range(1, _MOST_BODIES + 1)
+        median(_lengths(points[apart:] - points[:-apart])) for apart in range(1, _MOST_BODIES + 1)
     )
-    interval = np.median(np.diff(raw.stamps_ns[rows])) / 1e9
+    interval = median(np.diff(raw.stamps_ns[rows])) / 1e9
     return bool(step > _SHUTTLE_SPEED * interval and step > _SHUTTLE_RATIO * min(returns))
 
 

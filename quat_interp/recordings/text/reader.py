@@ -14,7 +14,16 @@ from ... import rotation
 from ..bodies import Label
 from ..clock import sent_or_received
 from ..hints import TEXT_FORMATS, Hints
-from ..recording import MISSING, Floats, Progress, Recording, RecordingError, Stamps, no_progress
+from ..recording import (
+    MISSING,
+    Floats,
+    Progress,
+    Recording,
+    RecordingError,
+    Stamps,
+    median,
+    no_progress,
+)
 from ..units import SPELLINGS, UNITS, size_of
 from .columns import EULER, MATRIX, POSITION, QUATERNION, ROTVEC, Column, find_roles
 from .fields import FROM_DATE
@@ -144,7 +153,7 @@ def _doubtful_step(stamps: Stamps) -> float:
     steps = np.abs(np.diff(known := stamps[stamps != MISSING])) / 1e9
     if np.count_nonzero(steps) < _FEWEST_STEPS:
         return 0.0
-    step, last = float(np.median(steps[steps > 0])), known.max() / 1e9
+    step, last = median(steps[steps > 0]), known.max() / 1e9
     is_typed = step < _TYPED_STEP and last <= _TYPED_END
     is_unix_time = step <= _UNIX_STEP and last >= UNIX_NS / 1e9
     return 0.0 if step < 1 or is_typed or is_unix_time else step

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..recording import MISSING, Stamps
+from ..recording import MISSING, Stamps, median
 
 LARGEST_NS = 4.6e18  # The year 2115. Any difference of two stamps then fits an int64.
 UNIX_NS = 1e18  # The year 2001. From there to LARGEST_NS, a number can only be Unix nanoseconds.
@@ -22,7 +22,7 @@ def parse_stamps(texts: NDArray[np.bytes_], unit_ns: float | None) -> Stamps:
     counts = texts.astype(np.float64)
     known = np.isfinite(counts)
     size = np.where(known, np.abs(counts), 0.0)
-    typical = float(np.median(size[known])) if known.any() else 0.0
+    typical = median(size[known]) if known.any() else 0.0
     unit_ns = unit_ns or (1.0 if typical >= UNIX_NS else 1e9)
     origins = _TICK_ORIGINS_NS[: None if round(unit_ns) == 100 else 1]
     origin = min(origins, key=lambda each: abs(typical * unit_ns - each))
