@@ -1,0 +1,43 @@
+"""Compiles the engine's formulas, with the rotation library's tracer, for one row or for many.
+
+A formula is ordinary Python on numbers, `Vector`s and dataclasses of them. `on_floats` inlines it
+into one flat function. `on_arrays` gives the same function over NumPy arrays, one row a column.
+"""
+
+from .arithmetic import (
+    ZERO,
+    Vector,
+    atan2,
+    cbrt,
+    clamp,
+    copysign,
+    cos,
+    exp,
+    in_float32,
+    maximum,
+    minimum,
+    sin,
+    sqrt,
+)
+from .arrays import on_arrays
+from .floats import on_floats
+from .statements import formula
+
+__all__ = [
+    "ZERO",
+    "Vector",
+    "atan2",
+    "cbrt",
+    "clamp",
+    "copysign",
+    "cos",
+    "exp",
+    "formula",
+    "in_float32",
+    "maximum",
+    "minimum",
+    "on_arrays",
+    "on_floats",
+    "sin",
+    "sqrt",
+]

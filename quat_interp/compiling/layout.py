@@ -1,0 +1,30 @@
+"""Where each field of a dataclass lies when it is laid out as one row of numbers."""
+
+from collections.abc import Iterator
+from dataclasses import fields, is_dataclass
+from typing import Any
+
+
+def leaves(state: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:
+    for field in fields(state):
+        value = getattr(state, field.name)
+        if is_dataclass(value):
+            yield from leaves(value, (*path, field.name))
+        else:
+            yield (*path, field.name), value
+
+
+def offsets(state: Any) -> dict[tuple[str, ...], int]:
+    found, offset = {}, 0
+    for path, value in leaves(state):
+        found[path] = offset
+        offset += len(value) if isinstance(value, tuple) else 1
+    return found
+
+
+def as_row(state: Any) -> list[float]:
+    return [
+        float(number)
+        for _, value in leaves(state)
+        for number in (value if isinstance(value, tuple) else (value,))
+    ]

@@ -1,0 +1,203 @@
+"""A trace with branches, loops and state. Each back end says how to spell them."""
+
+from __future__ import annotations
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import fields, is_dataclass
+from typing import Any
+
+import numpy as np
+
+from ..rotation._kernels.source import condense, define
+from ..rotation._kernels.tracing import Dialect, Trace, Value, is_truth
+from .arithmetic import Vector
+from .statements import is_tracing
+
+Path = tuple[str, ...]  # An argument's name, then attributes.
+
+_VARIABLE = re.compile(r"\b[vpr]\d+(?:_\d+)?\b")
+_ASSIGNMENT = re.compile(rf"((?:{_VARIABLE.pattern},? )+)= (.*)")
+
+
+class State:
+    """Stands for a dataclass that the compiled function reads and changes in place."""
+
+    def __init__(self, program: Program, path: Path, example: Any) -> None:
+        vars(self).update(_program=program, _path=path, _example=example)
+
+    def __getattr__(self, name: str) -> Any:
+        program, path, example = self._program, (*self._path, name), getattr(self._example, name)
+        if is_dataclass(example):
+            return State(program, path, example)
+        if path not in program.fields:
+            program.fields[path] = program.load(path, example)
+        return program.fields[path]
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        program, path, example = self._program, (*self._path, name), getattr(self._example, name)
+        if is_dataclass(example):
+            for field in fields(example):
+                setattr(getattr(self, name), field.name, getattr(value, field.name))
+        elif program.fields.get(path) is not value:
+            program.store(path, value)
+            program.fields[path] = Vector(value) if isinstance(example, tuple) else value
+
+
+class Program(Trace, ABC):
+    """Besides the tracer's names, `r0` and `r0_1` hold what was read from an argument."""
+
+    def __init__(self, dialect: Dialect) -> None:
+        operations = {**dialect.operations, "cbrt": "{} ** (1 / 3)"}
+        super().__init__(dialect._replace(operations=operations, constant=None), np.float64)
+        self.fields: dict[Path, Any] = {}  # What is known to be in the state at this point.
+        self.wholes: dict[tuple[str, ...], str] = {}  # Of each tuple that was read, by its parts.
+        self._is_rounding = False
+
+    @property
+    def rows(self) -> Value:
+        """Marks the rows that reach this point."""
+        return self.conditions[-1] if self.conditions else Value(self, "True", is_truth=True)
+
+    @abstractmethod
+    def load(self, path: Path, example: Any) -> Any: ...
+
+    @abstractmethod
+    def store(self, path: Path, value: Any) -> None: ...
+
+    def enter(self, condition: Value, is_first: bool) -> Value:
+        """Begin one side of a fork. The result, which arrays need, marks the rows that take it."""
+        self.write(f"if {condition.name}:" if is_first else "else:")
+        return condition
+
+    def leave_loop_unless(self, condition: Value) -> Value:
+        self.write(f"if not {condition.name}: break")
+        return condition
+
+    def join(self, name: str, condition: Value, first: str, second: str) -> tuple[str, str, str]:
+        """What gives `name` its value: before a fork, and at the end of each side."""
+        return "", f"{name} = {first}", f"{name} = {second}"
+
+    def finish(self, result: Any) -> None:
+        self.write(f"return {self.spell_all(result)}")
+
+    def spell_all(self, nested: Any) -> str:
+        if isinstance(nested, tuple):
+            return f"({''.join(self.spell_all(part) + ', ' for part in nested)})"
+        return "None" if nested is None else self.spell(nested)
+
+    def read(self, code: str, example: Any) -> Any:
+        """A number or truth value, or a Vector of them, as `example` is."""
+        whole = self.assign(code, is_truth(example), prefix="r")
+        if not isinstance(example, tuple):
+            return whole
+        parts = Vector(Value(self, f"{whole.name}_{i}") for i in range(len(example)))
+        names = tuple(part.name for part in parts)
+        self.write(f"{', '.join(names)}, = {whole.name}")
+        self.wholes[names] = whole.name
+        return getattr(example, "_make", Vector)(parts)
+
+    def fork(self, condition: Value, then: Callable[[], Any], otherwise: Callable[[], Any]) -> Any:
+        before, results, known, places = self.fields, [], [], [self._reserve()]
+        for is_first, side in ((True, then), (False, otherwise)):
+            self.fields = dict(before)
+            with self.inside(self.enter(condition, is_first)):
+                results.append(side())
+                places.append(self._reserve())
+            known.append(self.fields)
+        self.fields = {
+            path: value
+            for path, value in before.items()
+            if known[0].get(path) is value and known[1].get(path) is value
+        }
+        stem = f"p{len(self.lines)}"
+        joins: list[tuple[str, str, str]] = []
+
+        def merged(first: Any, second: Any) -> Any:
+            if first is second:
+                return first
+            if isinstance(first, dict):
+                return {key: merged(first[key], second[key]) for key in first if key in second}
+            if is_dataclass(first):
+                parts = (field.name for field in fields(first))
+                return type(first)(*(merged(getattr(first, x), getattr(second, x)) for x in parts))  # type: ignore[misc]
+            if isinstance(first, tuple | list):
+                make = getattr(
+                    first, "_make", type(first) if type(first) is type(second) else Vector
+                )
+                return make(merged(a, b) for a, b in zip(first, second, strict=True))
+            spelt = [x.name if isinstance(x, Value) else self.spell(x) for x in (first, second)]
+            if spelt[0] == spelt[1]:
+                return first
+            joins.append(self.join(f"{stem}_{len(joins)}", condition, *spelt))
+            return Value(self, f"{stem}_{len(joins) - 1}", is_truth(first))
+
+        result = merged(*results)
+        for side_number, place in enumerate(places):
+            indent = self.lines[place].removesuffix("pass")
+            added = [indent + join[side_number] for join in joins if join[side_number]]
+            self.lines[place] = "\n".join([*added, self.lines[place]])
+        return result
+
+    def repeat(self, test: Callable[[], Value], body: Callable[[], Any]) -> None:
+        self.write("while True:")
+        self.fields = {}
+        with self.inside(self.rows):
+            self.conditions[-1] = self.leave_loop_unless(test())
+            body()
+        self.fields = {}
+
+    @contextmanager
+    def rounding(self) -> Iterator[None]:
+        eps, self.eps, self._is_rounding = self.eps, float(np.finfo(np.float32).eps), True
+        yield
+        self.eps, self._is_rounding = eps, False
+
+    def evaluate(self, code: str, is_truth: bool) -> Value:
+        rounds = self._is_rounding and not is_truth
+        return super().evaluate(f"single({code})" if rounds else code, is_truth)
+
+    def body(self, function: Callable[..., Any], examples: tuple[Any, ...]) -> list[str]:
+        """The statements of `function`, whose arguments `arg0`, ... are shaped as `examples`."""
+        arguments = [
+            State(self, (f"arg{i}",), x) if is_dataclass(x) else self.argument(f"arg{i}", x)
+            for i, x in enumerate(examples)
+        ]
+        token = is_tracing.set(True)
+        try:
+            self.finish(function(*arguments))
+        finally:
+            is_tracing.reset(token)
+        return condense(_live("\n".join(self.lines).splitlines()))
+
+    def argument(self, name: str, example: Any) -> Any:
+        return self.read(name, example)
+
+    def source(self, function: Callable[..., Any], examples: tuple[Any, ...]) -> str:
+        body = self.body(function, examples)
+        return define(self, [f"arg{i}" for i in range(len(examples))], body)
+
+    def _reserve(self) -> int:
+        self.write("pass")
+        return len(self.lines) - 1
+
+
+def _live(lines: list[str]) -> list[str]:
+    """Without the assignments that nothing reads, and the branches that are then empty."""
+    needed: set[str] = set()
+    live = [""]
+    for line in reversed(lines):
+        code = line.lstrip()
+        indent = line[: -len(code)]
+        assignment = _ASSIGNMENT.fullmatch(code)
+        if code == "pass" or (assignment and needed.isdisjoint(_VARIABLE.findall(assignment[1]))):
+            continue
+        if code.endswith(":") and not live[-1].startswith(indent + " "):
+            if live[-1] != indent + "else:":
+                continue
+            live.append(indent + "    pass")
+        needed.update(_VARIABLE.findall(assignment[2] if assignment else code))
+        live.append(line)
+    return live[:0:-1]
