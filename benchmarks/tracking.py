@@ -90,6 +90,7 @@ def ours(mode, limits, stamps, arrivals, quats, ticks):
     velocity, acceleration, jerk = limits
     smoother = Smoother(
         mode=mode,
+        smoothness=0,
         rate=1 / TICK,
         max_angular_velocity=velocity,
         max_angular_acceleration=acceleration,

@@ -12,7 +12,8 @@ PACKAGE = Path(__file__).parents[1] / "quat_interp"
 MAY_IMPORT = {
     "rotation": set(),
     "settings": set(),
-    "motion": {"rotation", "settings"},
+    "compiling": {"rotation"},
+    "motion": {"rotation", "compiling", "settings"},
     "recordings": {"rotation", "messages"},
     "ros": {"rotation", "settings", "motion", "messages", "recordings"},
     # `quat-interp node` starts the node.

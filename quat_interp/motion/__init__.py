@@ -1,10 +1,10 @@
 """The engine: targets in, smooth poses out. It imports no ROS and reads no clock."""
 
 from ..settings import SETTINGS, SettingError, Settings, read_params_file
-from .gate import TargetRefused
-from .path_gate import MAX_WAYPOINTS
-from .pose import Sample
-from .smoother import Smoother, Status
+from .intake.checks import TargetRefused
+from .intake.path_checks import MAX_WAYPOINTS
+from .sample import Sample, Status
+from .smoother import Smoother
 
 __all__ = [
     "MAX_WAYPOINTS",

@@ -1,143 +1,198 @@
 """What a channel moves through. All else in the engine is written once, against `Space`."""
 
-from collections.abc import Callable
-from math import cos, hypot, pi, remainder, sin, sqrt, tan, tau
+from math import pi, radians, tau
 
-from ..rotation import Slerp, floats, from_euler, to_euler
-from ..settings import Settings
-from .limits import Limits
-from .vectors import Point, Vector, add, add_scaled, scale
+from ..compiling import (
+    ZERO,
+    Vector,
+    atan2,
+    cbrt,
+    clamp,
+    copysign,
+    cos,
+    formula,
+    in_float32,
+    maximum,
+    minimum,
+    sin,
+    sqrt,
+)
+from ..rotation._formulas import algebra, euler, interpolation
+from .planning.plan import Segment
+from .rules import Rules
+from .tracking.limits import Limits
 
-Path = Callable[[float], Point]
+Point = Vector  # A quaternion, a position, or roll, pitch and yaw, as the space decides.
+Rates = tuple[Vector, Vector]  # Velocity and acceleration.
 
-
-def _displacement(a: Vector, b: Vector) -> Vector:
-    return b[0] - a[0], b[1] - a[1], b[2] - a[2]
+# Below this angle the Jacobian's ratios equal their limits to 1e-9, and their own digits fail.
+_SERIES_BELOW = 1e-4
+# Within this angle of straight up or down, noise would decide where the x axis heads.
+_POLE = 0.1
+# Roll, pitch and yaw are not at right angles until a start pose's roll is gone.
+_ROLLED, _ROLLED_SHARE = 1e-4, 0.4
 
 
 class Space:
     """Flat space, for positions. A step is a Vector along the parent frame's axes."""
 
     kind = "linear"
+    origin = ZERO
+    tolerance = 1e-3  # How far the output may pass its targets, or stray from its path.
 
-    def __init__(self) -> None:
-        # Attributes, not methods: the tick calls these most, and a wrapper would double the cost.
-        self.move: Callable[[Point, Vector], Point] = add
-        self.step: Callable[[Point, Point], Vector] = _displacement
+    def __reduce__(self) -> str:
+        """There is one of each, so a copy or a pickle refers to it by name."""
+        return next(name for name, value in globals().items() if value is self)
 
-    def limits(self, settings: Settings, point: Point) -> Limits:
-        """The limits on steps taken from `point`."""
-        return Limits(*(getattr(settings, f"max_{self.kind}_{name}") for name in Limits._fields))
+    def move(self, point: Point, step: Vector) -> Point:
+        return point + step
 
-    def path(self, start: Point, end: Point, settings: Settings) -> Path:
-        """The straight way from `start` to `end`, by fraction."""
-        step = self.step(start, end)
-        return lambda fraction: add_scaled(start, step, fraction)
+    def step(self, start: Point, end: Point) -> Vector:
+        return end - start
 
-    def other_way(self, step: Vector) -> tuple[Vector, float] | None:
-        """A step that ends where `step` does, going round the other way, and how much longer."""
-        return None
+    def other_way(self, step: Vector) -> Vector:
+        """A step that ends where `step` does, going round the other way if there is one."""
+        return step
 
-    def rates(self, offset: Vector, first: Vector, second: Vector) -> tuple[Vector, Vector]:
-        """Velocity and acceleration of `move(base, offset)` from the offset's two derivatives."""
+    def usable(self, limits: Limits) -> Limits:
+        """The limits on steps that keep the true motion within `limits`."""
+        return limits
+
+    def usable_at(self, limits: Limits, point: Point) -> Limits:
+        return limits
+
+    def segment(self, start: Point, end: Point, rules: Rules) -> Segment:
+        return Segment(end, self.step(start, end))
+
+    def along(self, start: Point, segment: Segment, fraction: float, rules: Rules) -> Point:
+        return start + segment.step * fraction
+
+    def rates(self, offset: Vector, first: Vector, second: Vector) -> Rates:
+        """Velocity and acceleration of `move(base, offset)`, from the offset's derivatives."""
         return first, second
 
-    def derivative(self, offset: Vector, rate: Vector) -> Vector:
-        """The inverse of `rates`, for one of them."""
-        return rate
+    def derivatives(self, offset: Vector, velocity: Vector, acceleration: Vector) -> Rates:
+        """The inverse of `rates`."""
+        return velocity, acceleration
 
-    def enter(self, value: Point, rate: Vector | None) -> tuple[Point, Vector | None]:
-        """A target's value and velocity as a point and velocity of this space."""
-        return value, rate
+    def enter(self, value: Vector) -> Point:
+        """A target's orientation or position as a point of this space."""
+        return value
 
-    def enter_all(self, values: list[Point]) -> list[Point]:
-        return values
-
-    def leave(self, point: Point, velocity: Vector) -> tuple[Point, Vector]:
-        """The inverse of `enter`, for the output."""
-        return point, velocity
+    def leave(self, point: Point, velocity: Vector, acceleration: Vector) -> tuple[Vector, ...]:
+        """The inverse of `enter`, with the rates along the parent frame's axes."""
+        return point, velocity, acceleration
 
 
 class Rotations(Space):
     """Unit quaternions. A step is a rotation vector."""
 
     kind = "angular"
+    origin = Vector((0.0, 0.0, 0.0, 1.0))
+    tolerance = radians(0.1)
 
-    def __init__(self) -> None:
-        self.move = floats.turn
-        self.step = floats.rotvec_between
+    def move(self, point: Point, step: Vector) -> Point:
+        return Vector(algebra.turn(point, step))
 
-    def path(self, start: Point, end: Point, settings: Settings) -> Slerp:
-        dtype = None if settings.precision == "float64" else settings.precision
-        return Slerp(start, end, nlerp_threshold=settings.nlerp_threshold, dtype=dtype)
+    def step(self, start: Point, end: Point) -> Vector:
+        return Vector(algebra.rotvec_between(start, end))
 
-    def other_way(self, step: Vector) -> tuple[Vector, float]:
-        angle = hypot(*step)
-        return scale(step, 1.0 - tau / angle), tau - 2.0 * angle
+    def other_way(self, step: Vector) -> Vector:
+        return step * (1.0 - tau / abs(step))
 
-    def rates(self, offset: Vector, first: Vector, second: Vector) -> tuple[Vector, Vector]:
-        # The left Jacobian of SO(3). Its own derivative is left out of the acceleration, which
-        # only guides the limiter. Below 1e-4 rad the ratios are their limits to 1e-9.
-        angle = hypot(*offset)
-        if angle < 1e-4:
-            once, twice = 0.5, 1 / 6
+    @formula
+    def segment(self, start: Point, end: Point, rules: Rules) -> Segment:
+        if rules.is_float32:
+            _, near_end, angle, terms = in_float32(interpolation.segment, start, end)
         else:
-            once, twice = (1.0 - cos(angle)) / angle**2, (angle - sin(angle)) / angle**3
-        return _twisted(first, offset, once, twice), _twisted(second, offset, once, twice)
+            _, near_end, angle, terms = interpolation.segment(start, end)
+        uses_nlerp = cos(0.5 * angle) > rules.nlerp_threshold
+        return Segment(Vector(near_end), self.step(start, end), Vector(terms), uses_nlerp)
 
-    def derivative(self, offset: Vector, rate: Vector) -> Vector:
-        angle = hypot(*offset)
-        twice = 1 / 12 if angle < 1e-4 else (1.0 - 0.5 * angle / tan(0.5 * angle)) / angle**2
-        return _twisted(rate, offset, -0.5, twice)
+    @formula
+    def along(self, start: Point, segment: Segment, fraction: float, rules: Rules) -> Point:
+        given = start, segment.end, segment.terms, fraction, segment.uses_nlerp
+        return in_float32(_interpolate, *given) if rules.is_float32 else _interpolate(*given)
+
+    def rates(self, offset: Vector, first: Vector, second: Vector) -> Rates:
+        # The left Jacobian of SO(3), and the leading term of its own derivative.
+        angle = maximum(abs(offset), _SERIES_BELOW)
+        half_sine = sin(0.5 * angle) / angle
+        once, twice = 2.0 * half_sine * half_sine, (angle - sin(angle)) / (angle * angle * angle)
+        acceleration = _twisted(second, offset, once, twice) + _drift(offset, first)
+        return _twisted(first, offset, once, twice), acceleration
+
+    def derivatives(self, offset: Vector, velocity: Vector, acceleration: Vector) -> Rates:
+        half = 0.5 * maximum(abs(offset), _SERIES_BELOW)
+        twice = 0.25 * (1.0 - half * cos(half) / sin(half)) / (half * half)
+        first = _twisted(velocity, offset, -0.5, twice)
+        return first, _twisted(acceleration - _drift(offset, first), offset, -0.5, twice)
 
 
-def _twisted(v: Vector, r: Vector, once: float, twice: float) -> Vector:
-    """v + once * (r x v) + twice * (r x (r x v))."""
-    (x, y, z), (a, b, c) = v, r
-    i, j, k = b * z - c * y, c * x - a * z, a * y - b * x
-    return (
-        x + once * i + twice * (b * k - c * j),
-        y + once * j + twice * (c * i - a * k),
-        z + once * k + twice * (a * j - b * i),
-    )
+@formula
+def _interpolate(start: Point, end: Point, terms: Vector, fraction: float, nlerp: bool) -> Point:
+    if nlerp:
+        return Vector(interpolation.along_chord(start, end, fraction))  # type: ignore[arg-type]
+    return Vector(interpolation.along_arc(start, end, terms, fraction))  # type: ignore[arg-type]
+
+
+def _twisted(v: Vector, offset: Vector, once: float, twice: float) -> Vector:
+    across = offset.cross(v)
+    return v + across * once + offset.cross(across) * twice
+
+
+def _drift(offset: Vector, first: Vector) -> Vector:
+    return first.cross(offset.cross(first)) / 6.0
 
 
 class LevelRotations(Space):
     """Roll, pitch and yaw as flat coordinates, for `keep_level`. Targets enter with no roll."""
 
     kind = "angular"
+    tolerance = Rotations.tolerance
 
-    def __init__(self) -> None:
-        self.move = add
-        self.step = lambda a, b: (b[0] - a[0], b[1] - a[1], remainder(b[2] - a[2], tau))
+    def step(self, start: Point, end: Point) -> Vector:
+        roll, pitch, yaw = end - start
+        return Vector((roll, pitch, atan2(sin(yaw), cos(yaw))))
 
-    def limits(self, settings: Settings, point: Point) -> Limits:
+    def other_way(self, step: Vector) -> Vector:
+        roll, pitch, yaw = step
+        return Vector((roll, pitch, yaw - copysign(tau, yaw)))
+
+    def usable(self, limits: Limits) -> Limits:
         # Pitching while yawing adds up to v**2 / 2 to the true acceleration, and 2 a v and
         # 0.385 v**3 to the true jerk, so the coordinates get what is left. At the default limits
         # that is 97% or more.
-        speed, acceleration, jerk = super().limits(settings, point)
-        speed = min(speed, sqrt(acceleration), (0.5 * jerk) ** (1 / 3))
-        acceleration = min(sqrt(acceleration**2 - 0.25 * speed**4), 0.3 * jerk / speed)
+        speed, acceleration, jerk = limits
+        speed = minimum(speed, sqrt(acceleration), cbrt(0.5 * jerk))
+        acceleration = minimum(sqrt(acceleration**2 - 0.25 * speed**4), 0.3 * jerk / speed)
         jerk = sqrt(jerk**2 - (2.0 * acceleration * speed) ** 2) - 0.385 * speed**3
-        # A start pose may have roll. Until that is gone the three axes are not at right angles.
-        return Limits(speed, acceleration, jerk).scaled(1.0 if abs(point[0]) < 1e-4 else 0.4)
+        return Limits(speed, acceleration, jerk)
 
-    def other_way(self, step: Vector) -> tuple[Vector, float]:
-        roll, pitch, yaw = step
-        return (roll, pitch, yaw - tau if yaw > 0.0 else yaw + tau), 2.0 * (pi - abs(yaw))
+    @formula
+    def usable_at(self, limits: Limits, point: Point) -> Limits:
+        return limits.scaled(_ROLLED_SHARE) if abs(point[0]) > _ROLLED else limits
 
-    def enter(self, value: Point, rate: Vector | None) -> tuple[Point, Vector | None]:
-        # Near the poles a given rate says little about yaw, so the stream's own steps are used.
-        return (0.0, *to_euler(value)[1:]), None
+    def enter(self, value: Vector) -> Point:
+        x, y, z, w = value
+        ahead = Vector((1.0 - 2.0 * (y * y + z * z), 2.0 * (x * y + z * w)))
+        down = 2.0 * (y * w - x * z)
+        # A level frame's y axis gives the heading too, and still does at the poles.
+        by_y_axis = Vector((1.0 - 2.0 * (x * x + z * z), 2.0 * (z * w - x * y)))
+        east, north = ahead + by_y_axis * maximum(1.0 - abs(ahead) / _POLE, 0.0)
+        yaw = atan2(north, east)
+        pitch = atan2(down, ahead @ (cos(yaw), sin(yaw)))
+        return Vector((0.0, clamp(pitch, -0.5 * pi, 0.5 * pi), yaw))
 
-    def enter_all(self, values: list[Point]) -> list[Point]:
-        return [self.enter(value, None)[0] for value in values]
-
-    def leave(self, point: Point, velocity: Vector) -> tuple[Point, Vector]:
+    def leave(self, point: Point, velocity: Vector, acceleration: Vector) -> tuple[Vector, ...]:
         (_, pitch, yaw), (rolling, pitching, yawing) = point, velocity
-        forward = rolling * cos(pitch)
-        return from_euler(point), (
-            forward * cos(yaw) - pitching * sin(yaw),
-            forward * sin(yaw) + pitching * cos(yaw),
-            yawing - rolling * sin(pitch),
-        )
+        forward = Vector((cos(pitch) * cos(yaw), cos(pitch) * sin(yaw), -sin(pitch)))
+        left, up = Vector((-sin(yaw), cos(yaw), 0.0)), Vector((0.0, 0.0, 1.0))
+        aiming = left * pitching + up * yawing
+        direct = forward * acceleration[0] + left * acceleration[1] + up * acceleration[2]
+        carried = aiming.cross(forward) * rolling + up.cross(left) * (yawing * pitching)
+        return Vector(euler.from_euler(point, "xyz")), aiming + forward * rolling, direct + carried
+
+
+POSITIONS, ROTATIONS, LEVEL_ROTATIONS = Space(), Rotations(), LevelRotations()
+Spaces = tuple[Space, Space]  # Of the orientation and of the position.

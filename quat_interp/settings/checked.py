@@ -5,7 +5,7 @@ from dataclasses import FrozenInstanceError, fields
 from typing import Any
 
 from .setting import Setting, SettingError
-from .table import GROUPS, Bodies, Checks, Frames, Limits, Modes, Numerics, Output, Robot
+from .table import GROUPS, Bodies, Checks, Frames, Limits, Modes, Numerics, Output, Paths, Robot
 
 SETTINGS: dict[str, Setting] = {
     field.name: Setting(field.name, field.default, group=group.__doc__ or "", **field.metadata)
@@ -29,7 +29,7 @@ def find_setting(key: str) -> Setting:
     return SETTINGS[key]
 
 
-class Settings(Output, Modes, Limits, Robot, Checks, Numerics, Frames, Bodies):
+class Settings(Output, Modes, Paths, Limits, Robot, Checks, Numerics, Frames, Bodies):
     """A checked value for every setting, as read-only attributes.
 
     `given` holds the parsed values that were passed in. `delay`, `nlerp_threshold` and
@@ -45,6 +45,9 @@ class Settings(Output, Modes, Limits, Robot, Checks, Numerics, Frames, Bodies):
         automatic["tf_rate"] = resolved["rate"]
         resolved |= {key: value for key, value in automatic.items() if resolved[key] is None}
         vars(self).update(resolved, given=given)
+        low, high = self.workspace_min, self.workspace_max
+        if low and high and any(map(float.__gt__, low, high)):
+            raise SettingError(f"workspace_min {low} must not exceed workspace_max {high}")
 
     def __setattr__(self, key: str, value: Any) -> None:
         raise FrozenInstanceError(f"settings are read-only: call configure({key}={value!r})")

@@ -45,13 +45,34 @@ class Modes:
         None, _SECONDS, "s",
         "timed: how late to play. auto: enough for a stream's interval and lateness,"
         " 0 for a path")
+    smoothness: float = row(
+        1.0, number(0, 10), "", "predict: calm against error. 0 is least error")
     timeout: float = row(
         0.5, number(0.001, 3600), "s",
         "Silence after which a stream has stopped: finish the move, hold, report stale")
+    stop_when_stale: bool = row(
+        False, flag, "",
+        "Stop the output once a stream has stopped and the output rests, so that watchdogs fire")
+    relative: bool = row(
+        False, flag, "",
+        "Follow how the targets change, from where the output is. Hold and resume are the clutch",
+        live=False)
+    position_scale: float = row(
+        1.0, number(0, 1000), "", "relative: metres of output for a metre of target")
     keep_level: bool = row(
         False, flag, "",
         "Hold roll at zero and move yaw and pitch evenly, for cameras and gimbals",
         live=False)
+
+
+@dataclass(frozen=True)
+class Paths:
+    """Paths"""
+
+    path_speed: float = row(
+        1.0, number(0, 10), "", "Share of their stamped pace at which paths play")
+    path_blend: float = row(
+        0.0, _SECONDS, "s", "Time over which a new path is blended with the one it replaces")
 
 
 @dataclass(frozen=True)
@@ -68,6 +89,12 @@ class Limits:
     max_linear_velocity: float = row(1.5, _LIMIT, "m/s", "Limit on linear speed")
     max_linear_acceleration: float = row(9.0, _LIMIT, "m/s^2", "Limit on linear acceleration")
     max_linear_jerk: float = row(250.0, _LIMIT, "m/s^3", "Limit on linear jerk")
+    workspace_min: Numbers | None = row(
+        None, values.position, "m",
+        "Lowest corner of a box in the parent frame that the position never leaves",
+        live=False, unset_word="none")
+    workspace_max: Numbers | None = row(
+        None, values.position, "m", "Highest corner of that box", live=False, unset_word="none")
 
 
 @dataclass(frozen=True)
@@ -84,8 +111,12 @@ class Robot:
         live=False, unset_word="none")
     start_frame: str | None = row(
         None, name, "",
-        "tf frame whose pose the first move starts from; nothing is published until it is"
-        " known", engine=False, unset_word="none")
+        "tf frame of the robot itself. A move begins where it is, and does not get far from it",
+        engine=False, unset_word="none")
+    max_tracking_distance: float = row(
+        0.1, number(0, 1e9), "m", "The output waits for a robot further off than this; 0: never")
+    max_tracking_angle: float = row(
+        0.5, number(0, 4), "rad", "The output waits for a robot turned more than this; 0: never")
 
 
 @dataclass(frozen=True)
@@ -94,13 +125,14 @@ class Checks:
 
     reject_outliers: bool = row(
         False, flag, "",
-        "Refuse a target that leaps from its stream, unless it persists for three targets")
+        "Refuse a target that leaps from its stream, unless the leap persists")
     outlier_angle: float = row(
         0.35, number(1e-6, 4), "rad",
         "Turn away from the stream's course that counts as a leap")
     outlier_distance: float = row(
         0.2, _LIMIT, "m",
         "Distance from the stream's course that counts as a leap")
+    outlier_time: float = row(0.25, _SECONDS, "s", "Time that a leap must persist to be followed")
     input_norm_tolerance: float = row(
         0.1, number(1e-12, 0.9), "",
         "A target this close to unit length is normalised; any other is refused")
@@ -176,4 +208,4 @@ class Bodies:
 # fmt: on
 
 
-GROUPS = (Output, Modes, Limits, Robot, Checks, Numerics, Frames, Bodies)
+GROUPS = (Output, Modes, Paths, Limits, Robot, Checks, Numerics, Frames, Bodies)

@@ -60,7 +60,7 @@ def test_the_ends_are_exact_and_position_moves_along():
     start = {"start_orientation": a, "start_position": (1, 1, 1)}
     trace = run([target(0, b, (3, 1, 0.1))], 1, hz=20, limits=False, duration=1, **start)
     assert trace.samples[0].orientation == a
-    assert trace.samples[-1][1:] == (b, (3, 1, 0.1), ORIGIN, ORIGIN, True)
+    assert trace.samples[-1][1:6] == (b, (3, 1, 0.1), ORIGIN, ORIGIN, True)
     assert trace.positions[5] == pytest.approx((1.5, 1, 0.775))
     assert trace.sizes()[0] == pytest.approx(angle(a, b), rel=1e-12)
 

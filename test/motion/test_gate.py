@@ -125,10 +125,15 @@ def test_a_sender_on_another_clock_is_followed_by_arrival(mode, offset):
 @MODES
 def test_a_sender_whose_clock_steps_is_still_followed(mode):
     events = []
-    for k in range(1, 60):
-        time, action = target(k / 10, z(k), stamp=k / 10 + (0, 1e6, 5e5, 0)[k // 15])
-        events.append(refused((time, action), "out_of_order") if k in (30, 31) else (time, action))
-    assert run(events, 7, hz=100, mode=mode).yaw[-1] == pytest.approx(59)
+    for k in range(
+        1, 60
+    ):  # It goes off course, so only its silence shows that its clock has stepped.
+        time, action = target(
+            k / 10, z(k + 3 * (k % 2) - 20 * (k >= 30)), stamp=k / 10 + (0, 1e6, 5e5, 0)[k // 15]
+        )
+        is_refused = k in (30, 31)
+        events.append(refused((time, action), "out_of_order") if is_refused else (time, action))
+    assert run(events, 7, hz=100, mode=mode).yaw[-1] == pytest.approx(42)
 
 
 TILT, FLIP = (0.173648, 0, 0, 0.984808), (-0.173648, 0, 0, 0.984808)
@@ -142,7 +147,7 @@ def test_a_fiducial_flip_is_rejected_unless_it_persists(mode):
 
     once = run(frames([20], [20]), 2, mode=mode, reject_outliers=True)
     assert (once.quats == once.quats[0]).all()
-    lasting = run(frames(range(20, 60), [20, 21]), 2, mode=mode, reject_outliers=True)
+    lasting = run(frames(range(20, 60), range(20, 28)), 2, mode=mode, reject_outliers=True)
     assert lasting.quats[-1] == pytest.approx(FLIP, abs=1e-6)
 
 

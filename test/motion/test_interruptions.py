@@ -1,6 +1,8 @@
 """Late ticks, stalls, clock steps, silence, holds and live changes."""
 
+import copy
 import math
+import pickle
 
 import numpy as np
 import pytest
@@ -215,3 +217,53 @@ def test_a_goal_where_the_moving_output_is_gets_reached(mode, at):
     delay = 2.1 * at if mode == "timed" else 0
     trace = run([far, target(at + 1e-6, IDENTITY, here)], at + delay + 1, **settings)
     assert trace.settled[-1] and trace.samples[-1].position == tuple(here)
+
+
+def at_full_speed(gaps, **settings):
+    ticks = np.cumsum(np.r_[0, np.full(400, 1e-3), gaps])
+    goal = target(0, IDENTITY, (9, 0, 0))
+    return run([goal], ticks=ticks, start_position=ORIGIN, **HOME, **settings)
+
+
+@LIMITS
+@pytest.mark.parametrize("gaps", [[0.099], [0.021, 0.06], [0.15, 0.15, 0.15, 0.44]])
+def test_no_gap_makes_a_step_of_more_than_twenty_milliseconds_of_travel(gaps, limits):
+    trace = at_full_speed([*gaps, 1e-3], limits=limits)
+    assert np.diff(trace.positions[:, 0]).max() <= 1.5 * 0.02 + 1e-12
+    assert trace.smoother.status().stalls == sum(gap > 0.1 for gap in gaps)
+    if max(gaps) < 0.1:
+        assert trace.sizes("linear")[0][-1] == pytest.approx(1.5)
+
+
+def test_stalls_that_keep_coming_slow_the_output_but_do_not_freeze_it():
+    ticks = np.cumsum(np.resize([1e-3] * 10 + [0.12], 11 * 460))
+    trace = run([target(0, IDENTITY, (1, 0, 0))], ticks=ticks, start_position=ORIGIN, **HOME)
+    assert trace.positions[-1, 0] > 0.4 and np.diff(trace.positions[:, 0]).max() < 1e-3
+    assert trace.smoother.status().stalls == 460
+
+
+def test_a_loop_that_slows_for_good_is_followed_at_its_new_rate():
+    trace = at_full_speed([0.05] * 30)
+    assert np.diff(trace.positions[-5:, 0]) == pytest.approx(1.5 * 0.05)
+
+
+@MODES
+@pytest.mark.parametrize("keep_level", [False, True])
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda s: pickle.loads(pickle.dumps(s))])
+def test_a_copy_of_a_running_smoother_carries_on_alike(mode, keep_level, duplicate):
+    def play_on(smoother):
+        trace = run(
+            [*SPIN[11:15], path(1.5, [1.8, 2.2], [z(90), z(60)])],
+            ticks=milliseconds(1.001, 1.7),
+            smoother=smoother,
+        )
+        return trace.samples, smoother.status()
+
+    original = run(SPIN, 1, mode=mode, keep_level=keep_level, renormalize_period=3).smoother
+    twin = duplicate(original)
+    assert play_on(twin) == play_on(original)
+    ticks = milliseconds(1.7, 2.5)
+    assert (
+        run([], ticks=ticks, smoother=duplicate(twin)).samples
+        == run([], ticks=ticks, smoother=twin).samples
+    )

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from support.motion import (
+    AT_HOME,
     GENTLE,
     IDENTITY,
-    ORIGIN,
     angle,
     limits,
     path,
@@ -18,8 +18,6 @@ from support.motion import (
     turned,
     z,
 )
-
-AT_HOME = {"start_orientation": IDENTITY, "start_position": ORIGIN}
 
 
 def random_limits(random):

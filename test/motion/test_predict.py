@@ -74,7 +74,10 @@ def test_a_still_noisy_target_gives_a_stiller_output(hz, moves_first):
 @pytest.mark.parametrize("limited", [True, False])
 @pytest.mark.parametrize("hz", [4, 10, 100])
 def test_a_stream_that_stops_is_run_on_a_bounded_way_then_rests_on_its_end(hz, limited):
-    trace = run(stream(lambda t: (0, 0, t), hz, 2), 4, mode="predict", limits=limited)
+    # Slow steps of exactly one length would be key presses.
+    trace = run(
+        stream(lambda t: (0, 0, t + 1e-3 * t * (2 - t)), hz, 2), 4, mode="predict", limits=limited
+    )
     run_on = min(max(2.25 / hz, min(1 / hz + 0.08, 4.25 / hz)), 0.5)
     assert 0 < math.radians(trace.yaw.max()) - 2 < run_on + 0.05
     assert trace.settled[-1]

@@ -172,10 +172,10 @@ def test_chunks_that_start_ahead_of_the_robot_are_caught_up_with_and_no_trip_bac
     assert trace.positions[-1, 1] == pytest.approx(speed * 2.5, abs=1e-4)
 
 
-def test_a_sudden_slowing_beyond_the_limits_is_waited_for_with_no_trip_back():
+def test_a_sudden_slowing_beyond_the_limits_is_braked_for_with_no_trip_back():
     stamps = np.arange(1, 301) / 100
     yaws = np.interp(stamps, (0, 1, 3), (0, 110, 120))
-    trace = run([path(0, stamps, [z(yaw) for yaw in yaws])], 3.2, start_orientation=IDENTITY)
+    trace = run([path(0, stamps, [z(yaw) for yaw in yaws])], 3.6, start_orientation=IDENTITY)
     assert trace.rates()[0][:, 2].min() > -0.01
     assert trace.settled[-1]
 
@@ -216,7 +216,7 @@ def test_a_bad_path_is_refused_whole_and_the_motion_goes_on(stamps, quats, cause
     assert trace.smoother.status().refused == {cause: 1}
 
 
-@pytest.mark.parametrize(("now", "origin"), [(1.5, 0), (100, 0), (100, 40), (100, 1.7e9)])
+@pytest.mark.parametrize(("now", "origin"), [(1.5, 0), (100, 0), (1e5, 40), (100, 1.7e9)])
 def test_a_path_from_zero_or_on_another_clock_begins_on_arrival(now, origin):
     events = [path(now, origin + np.arange(3), [z(0), z(10), z(30)])]
     trace = run(events, ticks=now + np.arange(2100) / 1000)

@@ -26,7 +26,8 @@ def test_a_loop_that_drains_a_queue_each_tick_is_followed(mode, stamps, apart, h
             events.append(along_x(arrival, 0.1 * made, stamp=stamp))
     trace = run(events, 2, hz=hz, mode=mode)
     lead = trace.positions[:, 0] - 0.1 * trace.times
-    assert lead.min() > -0.015 and lead.max() < 0.004
+    # `timed` allows for braking, and for averaging what looks like noise.
+    assert lead.min() > (-0.019 if mode == "timed" else -0.015) and lead.max() < 0.004
     assert trace.smoother.status().refused == {}
 
 

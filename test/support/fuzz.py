@@ -7,6 +7,7 @@ A script is plain data: settings and a list of calls. Poses are a rotation vecto
     ("target", rotvec, position, lateness)      either pose part or the lateness may be None
     ("echo", metres)                  a target where the output is, nudged along the axis
     ("path", times from now, rotvecs, positions)
+    ("twist", angular, linear)
     ("hold",), ("resume",), ("configure", changes)
     ("settle",)                       resume, and tick until the output must have arrived
 """
@@ -21,6 +22,11 @@ from quat_interp.settings import SETTINGS
 from .motion import LIMIT_NAMES
 
 MODES = ("slerp", "predict", "timed")
+TROUBLES = (
+    *("jitter", "loss", "dropout", "repeats", "bunches", "orientations", "late poses"),
+    *("stuck stamp", "wrong stamp", "clock step", "glitch"),
+)
+_NEEDED = {"rate", "start_orientation", "start_position", "workspace_min", "workspace_max"}
 # On one axis, turns stay this far from the start, so that the short arc is along that axis.
 WIDEST_TURN = 1.4
 
@@ -61,6 +67,12 @@ class _Writer:
             self.settings |= self.change()
         if self.axes is None and random.random() < 0.2:
             self.settings["keep_level"] = True
+        extra = self.pick(*[""] * 6, "workspace", "workspace", "relative", "reject_outliers")
+        if extra == "workspace":
+            low, high = np.round(random.uniform(0, 0.4, (2, 3)) ** 2, 3)
+            self.settings |= {"workspace_min": _plain(-low), "workspace_max": _plain(high)}
+        elif extra:
+            self.settings[extra] = True
         self.pose = np.zeros((2, 3))
         self.calls = []
         self.owed = 0.0
@@ -82,9 +94,10 @@ class _Writer:
             "timeout": (0.1, 0.5, 1),
             "nlerp_threshold": (None, 0.5),
             "path_speed": (1, 0.3, 2),
+            "path_blend": (0, 0.3),
             "smoothness": (1, 0, 3),
         }
-        name = self.pick(*(name for name in choices if name in SETTINGS))
+        name = self.pick(*choices)
         return {name: self.pick(*choices[name])}
 
     def heading(self, size):
@@ -129,19 +142,39 @@ class _Writer:
         self.calls.append(("target", rotvec, self.pick(position, position, position, None), None))
 
     def stream(self):
-        gap = self.scale(0.003, 0.35)
-        lateness = self.pick(None, None, 0.0, 0.0, 0.03, 100.0)
-        trouble = self.pick("", "", "jitter", "loss", "repeats", "bunches", "orientations")
-        for index, (rotvec, position) in enumerate(self.course(int(self.scale(3, 60)), gap)):
+        gap, count = self.scale(0.003, 0.35), int(self.scale(3, 60))
+        usual, odd_one = self.pick(None, None, 0.0, 0.0, 0.03, 100.0), self.random.integers(count)
+        trouble = self.pick("", "", "", *TROUBLES)
+        for index, (rotvec, position) in enumerate(self.course(count, gap)):
+            late = self.random.uniform(0, 0.5 * gap) if trouble == "jitter" else 0.0
+            lateness = None if usual is None else usual + late
             if trouble == "orientations" and index % 3:
                 position = None
-            late = self.random.uniform(0, 0.5 * gap) if trouble == "jitter" else 0.0
+            elif trouble == "late poses":
+                position, lateness = (None, 0.0) if index % 3 else (position, 2 * gap)
+            elif trouble == "stuck stamp":
+                lateness = index * gap
+            elif trouble == "wrong stamp":
+                lateness = self.pick(-0.08, 0.3) * (index == odd_one)
+            elif trouble == "clock step":
+                lateness = 0.9 * (index >= odd_one)
+            elif trouble == "glitch" and 0 <= index - odd_one < 4:
+                rotvec = position = (0.0, 0.0, 0.0)
+            is_lost = trouble == "loss" and self.random.random() < 0.3
+            is_lost = is_lost or (trouble == "dropout" and 0 <= (index - odd_one) * gap < 0.4)
             copies = self.pick(1, 2, 3) if trouble == "repeats" else 1
             self.wait(late)
             for _ in range(copies):
-                if trouble != "loss" or self.random.random() < 0.7:
-                    self.calls.append(("target", rotvec, position, lateness and lateness + late))
+                self.calls += [("target", rotvec, position, lateness)] * (not is_lost)
                 self.wait((gap - late) / copies * (3 * (index % 3 == 2)) ** (trouble == "bunches"))
+
+    def jog(self):
+        gap = self.scale(0.005, 0.2)
+        for _ in range(self.pick(1, 2)):
+            twist = ("twist", *map(_plain, self.heading(self.scale(0.05, 4))))
+            for _ in range(int(self.scale(1, 30))):
+                self.calls.append(twist)
+                self.wait(gap)
 
     def path(self):
         gap, count = self.scale(0.005, 0.6), int(self.scale(1, 40))
@@ -157,7 +190,9 @@ class _Writer:
             what = self.pick(
                 *["goal", "stream"] * 3, *["echo", "path", "gap"] * 2, "hold", "change", "settle"
             )
-            if what in ("goal", "stream", "path"):
+            if self.axes is None and self.random.random() < 0.15:
+                self.jog()
+            elif what in ("goal", "stream", "path"):
                 getattr(self, what)()
             elif what == "echo":
                 for _ in range(self.pick(1, 1, 8)):
@@ -205,7 +240,7 @@ def shrink(failing, fails):
                 call = ("ticks", calls.pop()[1] + call[1])
             calls.append(call)
         failing = failing._replace(calls=calls)
-    for name in set(failing.settings) - {"rate", "start_orientation", "start_position"}:
+    for name in set(failing.settings) - _NEEDED:
         settings = {key: value for key, value in failing.settings.items() if key != name}
         if fails(plainer := failing._replace(settings=settings)):
             failing = plainer

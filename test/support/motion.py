@@ -9,6 +9,7 @@ from quat_interp import Smoother
 
 IDENTITY = (0.0, 0.0, 0.0, 1.0)
 ORIGIN = (0.0, 0.0, 0.0)
+AT_HOME = {"start_orientation": IDENTITY, "start_position": ORIGIN}
 SLACK = (1.001, 1.01, 1.05)
 LIMIT_NAMES = ("velocity", "acceleration", "jerk")
 
@@ -53,6 +54,10 @@ def target(time, orientation, position=None, stamp=None, **more):
     return time, lambda s: s.set_target(ns(time), orientation, position, stamp_ns=stamp_ns, **more)
 
 
+def along_x(time, x, **more):
+    return target(time, IDENTITY, (x, 0, 0), **more)
+
+
 def path(time, stamps, orientations, positions=None):
     return time, lambda s: s.set_path(ns(time), [ns(t) for t in stamps], orientations, positions)
 
@@ -63,8 +68,12 @@ def stream(motion, hz, until, start=0.0):
     return [target(t, turned(motion(t)), stamp=t) for t in times]
 
 
-def run(events, until=None, *, hz=1000, ticks=None, smoother=None, **settings):
-    """Play `events` (time, action) against ticks at `hz`, or at the given times."""
+def run(events, until=None, *, hz=1000, ticks=None, smoother=None, settle=None, **settings):
+    """Play `events` (time, action) against ticks at `hz`, or at the given times.
+
+    With `settle` in place of `until`, it ends as soon as the output has settled after the last.
+    """
+    until = until or settle
     smoother = smoother or Smoother(**{"rate": hz} | settings)
     ticks = np.arange(round(until * hz) + 1) / hz if ticks is None else ticks
     pending = sorted(events, key=lambda event: event[0])[::-1]
@@ -73,6 +82,8 @@ def run(events, until=None, *, hz=1000, ticks=None, smoother=None, **settings):
         while pending and ns(pending[-1][0]) <= tick_ns:
             pending.pop()[1](smoother)
         samples.append(smoother.step(tick_ns))
+        if settle and not pending and samples[-1].settled:
+            break
     return Trace(smoother, [sample for sample in samples if sample is not None])
 
 

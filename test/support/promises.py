@@ -5,6 +5,7 @@ from contextlib import suppress
 from itertools import pairwise
 
 import numpy as np
+from scipy.spatial import cKDTree
 from scipy.spatial.transform import Rotation
 
 from quat_interp import Smoother, TargetRefused
@@ -14,6 +15,7 @@ from .motion import IDENTITY, LIMIT_NAMES, ORIGIN, SLACK, ns
 
 KINDS = ("angular", "linear")
 INSIDE = (math.radians(0.1), 1e-3)
+ON_CURVE = (math.radians(0.2), 1e-3)
 ARRIVAL_FACTOR = 1.5
 STEP_SECONDS, STEP_TICKS, STALL_SECONDS = 0.02, 3, 0.1
 
@@ -98,10 +100,35 @@ def check_inside(kind, along, lowest, highest, lead=0.0):
     keep("stays inside", beyond.max() <= INSIDE[KINDS.index(kind)], detail)
 
 
+def check_on_curve(quats, positions, curve_quats, curve_positions):
+    """Each pose is near one place on the curve, in position and orientation at once."""
+
+    def scaled(q, p):  # Two unit quaternions are half their turn apart.
+        return np.c_[2 * q / ON_CURVE[0], p / ON_CURVE[1]]
+
+    poses, curve = scaled(quats, positions), scaled(curve_quats, curve_positions)
+    nearest = cKDTree(curve).query(poses, k=4)[1]
+    starts = np.clip(np.c_[nearest - 1, nearest], 0, len(curve) - 2)
+    chords, offsets = curve[starts + 1] - curve[starts], poses[:, None] - curve[starts]
+    shares = np.clip(np.sum(offsets * chords, -1) / (np.sum(chords**2, -1) + 1e-300), 0, 1)
+    off = offsets - shares[..., None] * chords
+    off = np.maximum(*(np.linalg.norm(part, axis=-1) for part in np.split(off, [4], -1))).min(
+        axis=1
+    )
+    keep("on the path", off.max() <= 1, f"{off.max():.3g} tolerances off at sample {off.argmax()}")
+    return off.max()
+
+
 def greatest_lead(stride, gap, timeout, limits):
     """The documented bound on how far `predict` passes its newest target."""
     speed = min(2 * stride / max(gap, 0.004), limits[0])
     return speed * (0.15 + timeout + braking_time(speed, limits))
+
+
+def levelled(q):
+    smoother = Smoother(keep_level=True)
+    smoother.set_target(0, q)
+    return smoother.step(0).orientation
 
 
 class Play:
@@ -111,11 +138,14 @@ class Play:
         self.script, self.smoother = script, engine(**script.settings)
         self.rate = self.smoother.settings.rate
         self.now_ns, self.samples = ns(1000), []
-        self.goal = [IDENTITY, ORIGIN]  # A part is None where no call says where it ends.
+        # For each channel, where it may end. A target with an older stamp may or may not be the
+        # newest. The list is empty where no call says.
+        self.goals, self.newest_stamp_ns, self.is_free = [[IDENTITY], [ORIGIN]], 0, False
         self.changes = [(0, limits_of(self.smoother.settings))]
         self.given = [(0, 0.0, 0.0)]  # Sample number, and each target's place on the axes.
         self.holds, self.held_since = [], None
-        self.path_ends_ns, self.path_seconds, self.path_legs = 0, 0.0, []
+        self.is_ranged = script.axes and not {"relative", "workspace_min"} & set(script.settings)
+        self.path_seconds, self.path_legs = 0.0, []
         self.lead, self.newest = np.zeros(2), [None, None]
         self.longest_lag, self.longest_timeout, self.slowest_path = 0.0, 0.0, 1.0
         self.configure({})
@@ -151,9 +181,13 @@ class Play:
             poses = list(zip(quats, positions or [None] * len(quats), strict=True))
             for pose in poses:
                 self._note(*pose)
-            self.path_ends_ns = self.now_ns
+            self.is_free = True
             self.path_seconds += max(times[-1], 0) - min(times[0], 0)
             self.path_legs += [(q, p or ORIGIN) for q, p in [self._pose(), *poses]]
+
+    def twist(self, angular, linear):
+        self.smoother.set_twist(self.now_ns, angular, linear)
+        self.goals, self.is_free, self.is_ranged = [[], []], True, False
 
     def hold(self):
         self.smoother.hold()
@@ -172,7 +206,7 @@ class Play:
             self.changes.append((len(self.samples), limits_of(settings)))
         self.longest_timeout = max(self.longest_timeout, settings.timeout)
         self.longest_lag = max(self.longest_lag, settings.duration + (settings.delay or 0))
-        self.slowest_path = min(self.slowest_path, getattr(settings, "path_speed", 1))
+        self.slowest_path = min(self.slowest_path, settings.path_speed)
 
     def settle(self):
         self.resume()
@@ -180,28 +214,26 @@ class Play:
         limits = np.min([limits for _, limits in self.changes], axis=0)
         if self.smoother.settings.keep_level:  # Its way round is longer, and its limits lower.
             limits[0] /= 3
-        automatic_delay = getattr(self.smoother.status(), "delay", 1.1) or 0
+        if self.smoother.settings.workspace_min:  # Near a wall it brakes with less.
+            limits[1, 1:] *= 0.4
+        automatic_delay = self.smoother.status().delay
         lag = self.longest_timeout + self.longest_lag + automatic_delay
         # A path may have to stop at each waypoint, and its moves are smooth, not time-optimal.
         lag += self.path_seconds / self.slowest_path
         for a, b in pairwise(self.path_legs):
             lag += 2 * ARRIVAL_FACTOR * max(map(move_time, distances(a, b), limits))
         self._tick_until_settled(lag)
+        if not any(self.goals) or self.smoother.settings.relative:
+            self._tick_until_settled(60)  # Where it is to end is unknown, but not that it must.
         last = self.samples[-1]
         speeds = map(np.linalg.norm, (last.angular_velocity, last.linear_velocity))
-        goal = [want or have for want, have in zip(self.goal, self._pose(), strict=True)]
         needed = 0.0
-        for speed, distance, own in zip(speeds, distances(goal, self._pose()), limits, strict=True):
+        for speed, distance, own in zip(speeds, self._distances_to_goals(max), limits, strict=True):
             braking = braking_time(speed, own)
             needed = max(needed, braking + move_time(distance + 0.5 * speed * braking, own))
         self._tick_until_settled(ARRIVAL_FACTOR * needed)
         keep("arrives", self.samples[-1].settled, f"not settled at sample {len(self.samples)}")
-        goal = [want or have for want, have in zip(self.goal, self._pose(), strict=True)]
-        if self.smoother.settings.keep_level:
-            goal[0] = Smoother(keep_level=True, start_orientation=None)
-            goal[0].set_target(0, self.goal[0])
-            goal[0] = goal[0].step(0).orientation
-        off = distances(goal, self._pose())
+        off = self._distances_to_goals(min)
         keep("arrives", max(off) < 1e-7, f"settled {off} from the last target")
         self.path_seconds, self.path_legs = 0.0, []
 
@@ -224,7 +256,11 @@ class Play:
             moved = max(abs(step[start - 1 : end - 1]).max(initial=0) for step in steps)
             keep("no step", moved < 1e-12, f"moved on hold between samples {start} and {end}")
         is_lowered = any((b < a).any() for (_, a), (_, b) in pairwise(self.changes))
-        if self.script.axes and not is_lowered:
+        if (low := self.smoother.settings.workspace_min) and not is_lowered:
+            beyond = np.maximum(positions - self.smoother.settings.workspace_max, low - positions)
+            detail = f"{beyond.max():.4g} outside the workspace at sample {beyond.argmax() // 3}"
+            keep("stays inside", beyond.max() <= 0, detail)
+        if self.is_ranged and not is_lowered:
             given = np.array(self.given)
             newest = np.searchsorted(given[:, 0], np.arange(len(times)), side="right") - 1
             for index, (step, axis) in enumerate(zip(steps, self.script.axes, strict=True)):
@@ -233,18 +269,31 @@ class Play:
                 along = np.r_[0, np.cumsum(step @ axis)]
                 check_inside(KINDS[index], along, lowest, highest, self.lead[index])
 
+    def _distances_to_goals(self, pick):
+        settings, (orientation, position) = self.smoother.settings, self._pose()
+        quats, places = self.goals
+        if settings.keep_level:
+            quats = list(map(levelled, quats))
+        if settings.workspace_min:
+            places = [np.clip(p, settings.workspace_min, settings.workspace_max) for p in places]
+        return (
+            pick([floats.angle_between(q, orientation) for q in quats], default=0.0),
+            pick([math.dist(p, position) for p in places], default=0.0),
+        )
+
     def _pose(self):
         return self.samples[-1].orientation, self.samples[-1].position
 
     def _send(self, orientation, position, lateness):
         stamp_ns = None if lateness is None else self.now_ns - ns(lateness)
-        before = self.smoother.status().refused
-        with suppress(TargetRefused):
+        try:
             self.smoother.set_target(self.now_ns, orientation, position, stamp_ns=stamp_ns)
-        if self.smoother.status().refused != before:
+        except TargetRefused:
             return
-        self._note(orientation, position)
-        settings = self.smoother.settings
+        is_older = stamp_ns is not None and stamp_ns < self.newest_stamp_ns
+        self.newest_stamp_ns = max(stamp_ns or 0, self.newest_stamp_ns)
+        self._note(orientation, position, is_older)
+        self.is_free, settings = False, self.smoother.settings
         for index, value in enumerate(self.given[-1][1:]):
             if not math.isnan(value):
                 last = self.newest[index]
@@ -255,9 +304,14 @@ class Play:
                     self.lead[index] = max(self.lead[index], lead)
                 self.newest[index] = self.now_ns, value
 
-    def _note(self, orientation, position):
-        # A target or path with no position stops a path's position wherever it is.
-        self.goal = [orientation, position or (None if self.path_legs else self.goal[1])]
+    def _note(self, orientation, position, is_older=False):
+        for goals, value in zip(self.goals, (orientation, position), strict=True):
+            if value is not None:
+                goals[:] = [*goals, value] if is_older and goals else [value]
+            elif self.is_free:  # A path or a jog stops wherever its position has got to.
+                goals.clear()
+        if self.smoother.settings.relative:
+            self.goals = [[], []]
         if self.script.axes:
             turn = np.dot(floats.to_rotvec(orientation), self.script.axes[0])
             place = math.nan if position is None else np.dot(position, self.script.axes[1])

@@ -1,0 +1,84 @@
+"""Holds each gripper value back until the output reaches the pose that it came with."""
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import hypot, isfinite
+from typing import Any
+
+from ..engine import Engine
+from ..intake.checks import TargetRefused
+from ..intake.path_checks import MAX_WAYPOINTS
+from ..planning.geometry import for_floats
+from ..state import channels
+
+Values = tuple[float, ...]
+
+# A pose counts as reached this near: an angle in radians, and a distance in metres.
+_REACHED = 0.01, 0.001
+
+
+def checked(values: Sequence[float]) -> Values:
+    try:
+        result = () if isinstance(values, str | bytes) else tuple(map(float, values))
+    except (TypeError, ValueError, OverflowError):
+        result = ()
+    if not result:
+        raise TargetRefused(
+            "malformed", f"gripper must be a sequence of numbers, got {values!r:.80}"
+        )
+    if not all(map(isfinite, result)):
+        raise TargetRefused("not_finite", f"gripper {result} is not finite")
+    return result
+
+
+@dataclass
+class _Pending:
+    values: Values
+    due: float
+    points: list[Any]  # Each is None once the output has reached or passed it.
+
+
+class Gripper:
+    def __init__(self) -> None:
+        self.values: Values | None = None
+        self._queue: deque[_Pending] = deque(maxlen=MAX_WAYPOINTS)
+
+    @property
+    def is_pending(self) -> bool:
+        return bool(self._queue)
+
+    def add(self, engine: Engine, values: Values) -> None:
+        """Take values that go with the newest target."""
+        if engine.body.is_held:  # The output will go straight to the newest.
+            self._queue.clear()
+        if values != (self._queue[-1].values if self._queue else self.values):
+            points = [c.stream.point if c.stream.count else None for c in channels(engine.body)]
+            self._queue.append(_Pending(values, engine.newest_due(), points))
+
+    def forget(self) -> None:
+        self._queue.clear()
+
+    def update(self, engine: Engine, now: float) -> None:
+        if (values := engine.path_gripper(now)) is not None:
+            self.values = values
+        queue = self._queue
+        while queue and now >= queue[0].due and not engine.body.is_held:
+            if not _has_reached(engine, queue[0].points):
+                break
+            self.values = queue.popleft().values
+
+
+def _has_reached(engine: Engine, points: list[Any]) -> bool:
+    """Where the limits make the output cut a corner, its nearest approach has to do."""
+    for index, (space, channel) in enumerate(
+        zip(engine.spaces, channels(engine.body), strict=True)
+    ):
+        if points[index] is not None:
+            step, output = for_floats(space).step, channel.output
+            x, y, z = step(output.point, points[index])
+            headings = output.velocity, step(output.point, channel.plan.goal)
+            is_ahead = any(x * a + y * b + z * c > 0.0 for a, b, c in headings)
+            if not is_ahead or hypot(x, y, z) <= _REACHED[index]:
+                points[index] = None
+    return points == [None, None]

@@ -1,0 +1,1 @@
+"""The modes and paths. Each returns plans, and changes no channel."""

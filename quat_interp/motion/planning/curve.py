@@ -1,0 +1,121 @@
+"""A path's geometry: quintic pieces through its waypoints, whatever the pace it is played at."""
+
+from bisect import bisect_right
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..spaces import Space
+from .geometry import for_arrays, for_floats
+
+Array = NDArray[Any]
+# For each channel that the path moves, by its space: one column for each waypoint.
+Points = dict[Space, Array]
+
+# Rounding in a dense path would look like motion, and slow it. So waypoints are thinned to the
+# first of these spacings, in seconds, and then to the next wherever the curve misses one that was
+# left out by more than this share of the tolerance.
+_SPACINGS = (0.045, 0.02, 0.008, 1e-10)
+_THINNING_SLACK = 0.4
+
+
+def stacked(parts: Any, count: int) -> Array:
+    """The nested result of a compiled function as rows."""
+    rows = [row for part in parts for row in (part if isinstance(part, tuple) else (part,))]
+    result = np.empty((len(rows), count))
+    for index, row in enumerate(rows):
+        result[index] = row
+    return result
+
+
+def unstacked(knots: Array) -> tuple[Array, Array, Array]:
+    return knots[:-6], knots[-6:-3], knots[-3:]
+
+
+def at_rest(points: Array) -> Array:
+    return np.concatenate((points, np.zeros((6, *points.shape[1:]))))
+
+
+def distances(space: Space, a: Array, b: Array) -> Array:
+    return np.linalg.norm(np.array(for_arrays(space).step(a, b)), axis=0)
+
+
+def terms_between(space: Space, start: Array, end: Array, spans: Array) -> Array:
+    return stacked(for_arrays(space).fit(*unstacked(start), *unstacked(end), spans), len(spans))
+
+
+def knots_through(space: Space, times: Array, points: Array) -> Array:
+    """Point, velocity and acceleration at each waypoint, as rows. The ends carry straight on."""
+    geometry, count = for_arrays(space), len(times)
+    places = np.zeros((3, count))
+    places[:, 1:] = np.cumsum(geometry.step(points[:, :-1], points[:, 1:]), axis=1)
+    around = np.clip(np.arange(count) + np.arange(-2, 3)[:, None], 0, count - 1)
+    neighbours = places[:, around].swapaxes(0, 1)
+    return stacked(geometry.knot(points, 0.0, times[around], *neighbours), count)
+
+
+class Curve:
+    """`knots` has the rows of `knots_through` for each channel. Times are on the path's clock."""
+
+    def __init__(self, times: Array, knots: Points) -> None:
+        self.times, self.knots = times, knots
+        self._times: list[float] = times.tolist()
+        self.end = self._times[-1]
+        self._piece: tuple[int, list[Any]] = -1, []
+
+    @classmethod
+    def through(cls, times: Array, points: Points, starts_at_rest: bool) -> "Curve":
+        """It ends at rest."""
+        kept, is_loose = np.zeros(len(times), bool), np.ones(len(times), bool)
+        kept[[0, -1]] = True
+        for spacing in _SPACINGS:
+            kept |= is_loose & np.r_[True, np.diff((times - times[0]) // spacing) > 0]
+            knots = {s: knots_through(s, times[kept], p[:, kept]) for s, p in points.items()}
+            for rows in knots.values():
+                rows[-6:, [0, -1] if starts_at_rest else -1] = 0.0
+            curve, left_out = cls(times[kept], knots), np.flatnonzero(~kept)
+            if not len(left_out) or spacing == _SPACINGS[-1]:
+                break
+            passed, pieces = curve.points_at(times[left_out]), np.cumsum(kept) - 1
+            is_missed = np.logical_or.reduce(
+                [
+                    distances(s, passed[s], p[:, left_out]) > _THINNING_SLACK * s.tolerance
+                    for s, p in points.items()
+                ]
+            )
+            if not is_missed.any():
+                break
+            is_loose = np.isin(pieces, pieces[left_out[is_missed]])
+        return curve
+
+    def piece_at(self, time: float) -> int:
+        return min(max(bisect_right(self._times, time) - 1, 0), len(self._times) - 2)
+
+    def terms(self, space: Space, pieces: Array) -> Array:
+        knots, spans = self.knots[space], self.times[pieces + 1] - self.times[pieces]
+        return terms_between(space, knots[:, pieces], knots[:, pieces + 1], spans)
+
+    def points_at(self, times: Array) -> Points:
+        pieces = np.clip(np.searchsorted(self.times, times, "right") - 1, 0, len(self.times) - 2)
+        into = times - self.times[pieces]
+        return {
+            space: np.array(
+                for_arrays(space).on_piece(knots[:-6, pieces], self.terms(space, pieces), into)[0]
+            )
+            for space, knots in self.knots.items()
+        }
+
+    def states_at(self, time: float) -> list[Any]:
+        """Each channel's point, velocity and acceleration."""
+        index = self.piece_at(time)
+        start = self._times[index]
+        if index != self._piece[0]:
+            span, pieces = self._times[index + 1] - start, []
+            for space, knots in self.knots.items():
+                first, second = map(unstacked, knots[:, index : index + 2].T.tolist())
+                geometry = for_floats(space)
+                pieces.append((space, tuple(first[0]), geometry.fit(*first, *second, span)))
+            self._piece = index, pieces
+        into = min(time, self.end) - start
+        return [for_floats(s).on_piece(base, terms, into)[:3] for s, base, terms in self._piece[1]]

@@ -1,0 +1,105 @@
+"""Makes one curve of what is being played and a new path."""
+
+import numpy as np
+
+from ..spaces import Space
+from ..tracking.limits import Limits
+from .curve import Array, Curve, Points, at_rest, distances, knots_through, unstacked
+from .geometry import for_arrays
+from .joining import LATER, join
+from .knots import SLACK
+
+_SHORTEST_PIECE = 1e-3  # Seconds.
+_KNOWN_AHEAD = 50  # Waypoints of the old curve that show how far a join may go.
+
+
+def from_rest(
+    time: float, here: Points, times: Array, points: Points, limits: dict[Space, Limits]
+) -> tuple[Curve, float]:
+    """The curve from `here`, and when it reaches the path. It starts at `time` or before.
+
+    If the path has begun, it is taken up at the nearest waypoint whose time has come, so that a
+    late start cuts no corner.
+    """
+    first, start = int(np.searchsorted(times, time, "right")), time
+    if first:
+        away = {s: distances(s, here[s], p[:, :first]) / s.tolerance for s, p in points.items()}
+        first -= 1 + int(np.max(list(away.values()), axis=0)[::-1].argmin())
+        start = float(times[first])
+        if first + 1 < len(times) and all(
+            away[s][first]
+            <= max(SLACK, 0.5 * distances(s, p[:, first], p[:, first + 1]) / s.tolerance)
+            for s, p in points.items()
+        ):
+            first += 1  # The output stands in for that waypoint.
+        else:
+            path = Curve.through(times[first:], {s: p[:, first:] for s, p in points.items()}, True)
+            moves = [limits[s].move_time(away[s][first] * s.tolerance) for s in points]
+            lead_in = start - max(*moves, _SHORTEST_PIECE)
+            return _headed(lead_in, {s: at_rest(here[s]) for s in points}, path, 0, 0.0), start
+    start = min(start, times[first] - _SHORTEST_PIECE)
+    points = {s: np.c_[here[s], p[:, first:]] for s, p in points.items()}
+    return Curve.through(np.r_[start, times[first:]], points, True), start
+
+
+def kept_part(old: Curve, time: float, until: float) -> Curve:
+    """`old` from `time` to its last waypoint before `until`, which may be only that one state."""
+    first = np.searchsorted(old.times, time + 1e-6)
+    kept = slice(first, max(np.searchsorted(old.times, until - 1e-6), first))
+    knots = {
+        space: np.c_[np.concatenate(state), rows[:, kept]]
+        for (space, rows), state in zip(old.knots.items(), old.states_at(time), strict=True)
+    }
+    return Curve(np.r_[time, old.times[kept]], knots)
+
+
+def known_points(old: Curve, time: float) -> Points:
+    first = old.piece_at(time)
+    return {s: rows[:-6, first : first + _KNOWN_AHEAD] for s, rows in old.knots.items()}
+
+
+def blended(
+    old: Curve, time: float, blend: float, times: Array, points: Points
+) -> tuple[Array, Points]:
+    """Waypoints after `time`, each drawn towards `old` by less the later it is."""
+    points = {space: rows[:, times > time] for space, rows in points.items()}
+    times = times[times > time]
+    shares = 1.0 - (times - time) / min(blend, old.end - time)
+    count = int(np.count_nonzero(shares > 0.0))
+    result = {space: rows.copy() for space, rows in points.items()}
+    for space, former in old.points_at(times[:count]).items() if count else ():
+        if space in points:
+            geometry, rows = for_arrays(space), points[space][:, :count]
+            way = np.array(geometry.step(rows, former))
+            result[space][:, :count] = geometry.move(rows, way * shares[:count])
+    return times, result
+
+
+def continued(
+    head: Curve, path: Curve, known: Points, limits: dict[Space, Limits], rate: float, whole: bool
+) -> tuple[Curve, float] | None:
+    """`head`, then `path`, and how much later that is played. None if they cannot be joined.
+
+    With `whole`, no waypoint is passed over.
+    """
+    seam = {space: head.knots[space][:, -1] for space in path.knots}
+    later = LATER if len(head.times) == 1 else LATER[:1]
+    joined = join(head.end, seam, path, known, limits, 0.0 if whole else rate, later)
+    # The piece in play is left as it is. Further on, the curve is free to round the seam.
+    is_free = len(head.times) > 2
+    if joined is None and not is_free:
+        return None
+    first, shift = joined or (0, 0.0)
+    curve = _headed(head.times, {s: head.knots[s] for s in path.knots}, path, first, shift)
+    if is_free:
+        at = len(head.times) - 1
+        around, ends = slice(at - 2, at + 4), slice(at, min(at + 2, len(curve.times) - 1))
+        for space, knots in curve.knots.items():
+            rounded = knots_through(space, curve.times[around], unstacked(knots[:, around])[0])
+            knots[:, ends] = rounded[:, 2 : 2 + ends.stop - at]
+    return curve, shift
+
+
+def _headed(times: Array | float, knots: Points, path: Curve, first: int, shift: float) -> Curve:
+    joined = {space: np.c_[knots[space], rows[:, first:]] for space, rows in path.knots.items()}
+    return Curve(np.r_[times, path.times[first:] + shift], joined)

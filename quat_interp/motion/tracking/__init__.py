@@ -1,0 +1,1 @@
+"""How the output follows a plan within the limits."""

@@ -1,0 +1,96 @@
+"""The fuzzer finds no broken promise, and would find one."""
+
+import pytest
+
+from quat_interp import Smoother
+from support import fuzz
+from support.promises import broken_promise
+
+
+def first_failure(seeds, engine=Smoother):
+    for seed in seeds:
+        if broken := broken_promise(script := fuzz.script(seed), engine):
+
+            def fails(shorter, promise=broken.promise):
+                return getattr(broken_promise(shorter, engine), "promise", None) == promise
+
+            return broken, fuzz.shrink(script, fails)
+    return None
+
+
+@pytest.mark.parametrize("first", range(0, 200, 20))
+def test_random_call_sequences_keep_every_promise(first):
+    failure = first_failure(range(first, first + 20))
+    assert failure is None, "\n".join(map(str, failure))
+
+
+class Hasty(Smoother):
+    """Takes a tenth more jerk than it was given."""
+
+    def __init__(self, **settings):
+        self._claimed = Smoother(**settings)
+        super().__init__(
+            **settings | {"max_linear_jerk": 1.1 * settings.get("max_linear_jerk", 250)}
+        )
+
+    def configure(self, **changes):
+        self._claimed.configure(**changes)
+
+    settings = property(lambda self: self._claimed.settings)
+
+
+class Dawdling(Smoother):
+    """Crawls after a target that is near the moving output."""
+
+    def set_target(self, now_ns, orientation, position=None, **more):
+        if self._last and self._last.orientation == orientation and any(self._last.linear_velocity):
+            self._engine.body.position.limits = self._engine.body.position.limits._replace(
+                velocity=1e-4
+            )
+        super().set_target(now_ns, orientation, position, **more)
+
+    def step(self, now_ns):
+        self._last = super().step(now_ns)
+        return self._last
+
+
+class Overshooting(Smoother):
+    """Extrapolates in every mode."""
+
+    def set_target(self, *target, **more):
+        rules = self._engine.body.rules
+        rules.predicts, rules.is_timed = True, False
+        super().set_target(*target, **more)
+
+
+class Trusting(Smoother):
+    """Takes any gap for a usual one."""
+
+    def step(self, now_ns):
+        self._engine.ticks.plain_ns = 10**10
+        return super().step(now_ns)
+
+
+class Restless(Smoother):
+    def hold(self):
+        """Goes on."""
+
+
+@pytest.mark.parametrize(
+    ("engine", "promise"),
+    [
+        (Hasty, "limits"),
+        (Dawdling, "arrives"),
+        (Overshooting, "stays inside"),
+        (Trusting, "no step"),
+        (Restless, "no step"),
+    ],
+)
+def test_each_oracle_catches_a_broken_engine_and_the_failure_shrinks(engine, promise):
+    seeds = (
+        s
+        for s in range(100)
+        if getattr(broken_promise(fuzz.script(s), engine), "promise", "") == promise
+    )
+    broken, script = first_failure(seeds, engine)
+    assert broken.promise == promise and len(script.calls) <= 12
