@@ -12,13 +12,10 @@ from ..rotation._kernels.tracing import Value, is_truth
 from .layout import offsets
 from .program import Path, Program
 
-# The polynomial that is quicker on long arrays would round differently from the other back ends.
-_DIALECT = NUMPY._replace(operations={**NUMPY.operations, "acute_sin": "sin({})"})
-
 
 class _Arrays(Program):
     def __init__(self, state: Any) -> None:
-        super().__init__(_DIALECT)
+        super().__init__(NUMPY)
         self._offsets = offsets(state) if is_dataclass(state) else {}
 
     def load(self, path: Path, example: Any) -> Any:

@@ -28,3 +28,13 @@ def as_row(state: Any) -> list[float]:
         for _, value in leaves(state)
         for number in (value if isinstance(value, tuple) else (value,))
     ]
+
+
+def from_row(example: Any, numbers: Iterator[float]) -> Any:
+    """The dataclass like `example` that `as_row` turned into these numbers."""
+    if is_dataclass(example):
+        parts = [from_row(getattr(example, field.name), numbers) for field in fields(example)]
+        return type(example)(*parts)  # type: ignore[misc]
+    if isinstance(example, tuple):
+        return getattr(example, "_make", tuple)([next(numbers) for _ in example])
+    return type(example)(next(numbers))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,15 +10,21 @@ from typing import Any
 
 import numpy as np
 
-from ..rotation._kernels.source import condense, define
+from ..rotation._kernels.dialects import root_of_squares
+from ..rotation._kernels.source import define
 from ..rotation._kernels.tracing import Dialect, Trace, Value, is_truth
 from .arithmetic import Vector
 from .statements import is_tracing
+from .tidying import shortened, with_few_variables
 
 Path = tuple[str, ...]  # An argument's name, then attributes.
 
-_VARIABLE = re.compile(r"\b[vpr]\d+(?:_\d+)?\b")
-_ASSIGNMENT = re.compile(rf"((?:{_VARIABLE.pattern},? )+)= (.*)")
+# Steering magnifies a last bit's difference, so every back end must round these alike.
+_SAME_EVERYWHERE: dict[str, Any] = {
+    "length": root_of_squares,
+    "acute_sin": "sin({})",
+    "cbrt": "{} ** (1 / 3)",
+}
 
 
 class State:
@@ -50,7 +55,7 @@ class Program(Trace, ABC):
     """Besides the tracer's names, `r0` and `r0_1` hold what was read from an argument."""
 
     def __init__(self, dialect: Dialect) -> None:
-        operations = {**dialect.operations, "cbrt": "{} ** (1 / 3)"}
+        operations = {**dialect.operations, **_SAME_EVERYWHERE}
         super().__init__(dialect._replace(operations=operations, constant=None), np.float64)
         self.fields: dict[Path, Any] = {}  # What is known to be in the state at this point.
         self.wholes: dict[tuple[str, ...], str] = {}  # Of each tuple that was read, by its parts.
@@ -170,34 +175,15 @@ class Program(Trace, ABC):
             self.finish(function(*arguments))
         finally:
             is_tracing.reset(token)
-        return condense(_live("\n".join(self.lines).splitlines()))
+        return shortened("\n".join(self.lines).splitlines())
 
     def argument(self, name: str, example: Any) -> Any:
         return self.read(name, example)
 
     def source(self, function: Callable[..., Any], examples: tuple[Any, ...]) -> str:
-        body = self.body(function, examples)
+        body = with_few_variables(self.body(function, examples))
         return define(self, [f"arg{i}" for i in range(len(examples))], body)
 
     def _reserve(self) -> int:
         self.write("pass")
         return len(self.lines) - 1
-
-
-def _live(lines: list[str]) -> list[str]:
-    """Without the assignments that nothing reads, and the branches that are then empty."""
-    needed: set[str] = set()
-    live = [""]
-    for line in reversed(lines):
-        code = line.lstrip()
-        indent = line[: -len(code)]
-        assignment = _ASSIGNMENT.fullmatch(code)
-        if code == "pass" or (assignment and needed.isdisjoint(_VARIABLE.findall(assignment[1]))):
-            continue
-        if code.endswith(":") and not live[-1].startswith(indent + " "):
-            if live[-1] != indent + "else:":
-                continue
-            live.append(indent + "    pass")
-        needed.update(_VARIABLE.findall(assignment[2] if assignment else code))
-        live.append(line)
-    return live[:0:-1]
