@@ -3,7 +3,7 @@
 `Smoother` is the node's engine without ROS. The rest of the maths is in `quat_interp.rotation`.
 """
 
-from .motion import Sample, SettingError, Smoother, TargetRefused
+from .motion import Sample, SettingError, Smoother, SmootherBatch, TargetRefused
 from .rotation import Slerp, nlerp, resample, slerp
 
 __all__ = [
@@ -11,6 +11,7 @@ __all__ = [
     "SettingError",
     "Slerp",
     "Smoother",
+    "SmootherBatch",
     "TargetRefused",
     "nlerp",
     "resample",

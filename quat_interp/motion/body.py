@@ -196,6 +196,49 @@ def rebound(channel: Channel, limits: Limits, box: Walls, leap: float) -> None:
     channel.limits, channel.walls, channel.leap = limits, box, leap
 
 
+@formula
+def stop_for_hold(body: Body, turns: bool, moves: bool) -> None:
+    """Brake the chosen channels, which keep their goals."""
+    body.is_held = True
+    for i in range(2):
+        channel = channels(body)[i]
+        if (turns, moves)[i] and not channel.is_settled:
+            follow(channel, braking(channel.plan.goal, moves_goal=channel.plan.moves_goal))
+
+
+@formula
+def start_afresh(spaces: Spaces, body: Body, turns: bool, moves: bool, has_stalled: bool) -> None:
+    """Send the chosen channels straight to their goals, from wherever the output is."""
+    both, rules, which = channels(body), body.rules, [turns, moves]
+    which = [which[i] and not both[i].is_settled and not both[i].plan.moves_goal for i in range(2)]
+    for i in range(2):
+        if has_stalled:
+            limiter.halt(both[i], 0.0)
+        if which[i]:
+            both[i].plan.duration = -inf
+    goals = body.orientation.plan.goal, body.position.plan.goal
+    go_straight(spaces, body, which, goals, [0.0, 0.0], Request(0.0, rules.duration, rules.easing))
+
+
+@formula
+def leave_streams(body: Body, was_slerp: bool) -> None:
+    """For a change of mode: only `slerp` has been heading for the newest target all along."""
+    for channel in channels(body):
+        if channel.stream.count > 0.0 and not was_slerp:
+            adopt(body, channel, plan_to(channel.stream.point))
+    forget_streams(body)
+
+
+def travel_in(body: Body, gap: float) -> float:
+    """At most how long the speed limit would take over what the output covers in `gap` seconds."""
+    return maximum(
+        *(
+            gap * (abs(c.output.velocity) + 0.5 * gap * c.limits.acceleration) / c.limits.velocity
+            for c in channels(body)
+        )
+    )
+
+
 def forget_streams(body: Body) -> None:
     for channel in channels(body):
         channel.stream, channel.forecast = (

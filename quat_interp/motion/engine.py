@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from math import hypot, inf
+from math import inf
 from typing import Any, cast
 
 import numpy as np
@@ -27,7 +27,6 @@ from .rules import easing_terms, rules_for
 from .spaces import LEVEL_ROTATIONS
 from .state import POLES, Channel, bounds_for, channels, new_body, spaces_for
 from .ticks import Ticks
-from .tracking import limiter
 
 _MIN_JERK, _LINEAR = easing_terms("min_jerk"), easing_terms("linear")
 
@@ -202,20 +201,14 @@ class Engine:
             return now, 0.0
         if (gap := (now_ns - ticks.tick_ns) * 1e-9) <= 0.0:
             return since, 0.0
-        travel = max(
-            gap
-            * (hypot(*c.output.velocity) + 0.5 * gap * c.limits.acceleration)
-            / c.limits.velocity
-            for c in channels(body)
-        )
-        time, is_stall = ticks.judge(gap, travel)
+        time, is_stall = ticks.judge(gap)
+        if time < gap and not is_stall and self.kernels.travel(body, gap) <= ticks.longest_step:
+            time = gap
         body.longest_step = ticks.longest_step
         if is_stall:
-            for channel in channels(body):
-                limiter.halt(channel, 0.0)
-                if self.jog and not channel.is_settled:
-                    _let_stop(channel)
-            self._restart()
+            if self.jog:
+                self.give_up_targets()
+            self._restart(has_stalled=True)
         if time < gap:
             self._interrupt(since, now - time, is_stall)
         return now, time
@@ -257,18 +250,11 @@ class Engine:
         if self.player is not None:
             self.player.reconsider(body, new)
         elif new.mode != old.mode and not self.jog:
-            for channel in channels(body):
-                if channel.stream.count and old.mode != "slerp":
-                    formulas.adopt(body, channel, plan_to(channel.stream.point))
-            formulas.forget_streams(body)
+            formulas.leave_streams(body, old.mode == "slerp")
             self._use()
 
     def hold(self) -> None:
-        self.body.is_held = True
-        for index, channel in enumerate(channels(self.body)):
-            if not channel.is_settled and not (self.source and self.source.moves(index)):
-                plan = channel.plan
-                formulas.follow(channel, braking(plan.goal, moves_goal=plan.moves_goal))
+        formulas.stop_for_hold(self.body, *self._free_channels())
 
     def resume(self) -> None:
         if self.body.is_held:
@@ -298,16 +284,12 @@ class Engine:
             self.source.interrupted(since, now, has_stopped)
             self.due = self.source.due
 
-    def _restart(self) -> None:
-        """Head for the goals from wherever the output is, unless a path sees to that."""
-        body, rules, which = self.body, self.body.rules, []
-        for index, channel in enumerate(channels(body)):
-            is_free = not (self.source and self.source.moves(index)) and not channel.plan.moves_goal
-            which.append(is_free and not channel.is_settled)
-            if which[-1]:
-                channel.plan = plan_to(channel.plan.goal)
-        goals = body.orientation.plan.goal, body.position.plan.goal
-        self.kernels.restart(body, *which, *goals, (0.0, 0.0), 0.0, rules.duration, rules.easing)
+    def _free_channels(self) -> list[bool]:
+        """Those that no path brakes and starts again."""
+        return [not (self.source and self.source.moves(index)) for index in range(2)]
+
+    def _restart(self, has_stalled: bool = False) -> None:
+        self.kernels.start_afresh(self.body, *self._free_channels(), has_stalled)
 
     def _take_late(self, verdict: float, now: float, stamp: float, target: Target) -> None:
         if verdict == checks.OVERTAKEN and self.timed:

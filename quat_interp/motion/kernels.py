@@ -15,24 +15,19 @@ from .state import Body, new_body
 from .tracking import renormalizing
 
 
-def compile_body(spaces: Spaces, back_end: Callable[..., Any]) -> tuple[Any, Any, Any]:
-    """`take`, `restart` and `tick`."""
-    body = new_body(Settings(keep_level=spaces[0] is not ROTATIONS))
-    request = 0.0, 0.0, easing_terms("linear")
+def compile_shared(spaces: Spaces, often: Callable[..., Any], seldom: Callable[..., Any]) -> Any:
+    """What one body and a batch both need: `take`, `tick`, `start_afresh` and `travel`."""
+    body = example_body(spaces)
     return (
-        back_end(partial(formulas.take, spaces), body, 0.0, 0.0, 0.0, *Target()),
-        back_end(
-            partial(formulas.restart, spaces),
-            body,
-            False,
-            False,
-            spaces[0].origin,
-            ZERO,
-            Vector((0.0, 0.0)),
-            *request,
-        ),
-        back_end(partial(formulas.tick, spaces), body, 0.0, 0.0, 0.0),
+        often(partial(formulas.take, spaces), body, 0.0, 0.0, 0.0, *Target()),
+        often(partial(formulas.tick, spaces), body, 0.0, 0.0, 0.0),
+        seldom(partial(formulas.start_afresh, spaces), body, False, False, False),
+        seldom(formulas.travel_in, body, 0.0),
     )
+
+
+def example_body(spaces: Spaces) -> Body:
+    return new_body(Settings(keep_level=spaces[0] is not ROTATIONS))
 
 
 class Kernels:
@@ -40,8 +35,19 @@ class Kernels:
 
     def __init__(self, spaces: Spaces) -> None:
         self.spaces = spaces
-        body = new_body(Settings(keep_level=spaces[0] is not ROTATIONS))
-        self.take, self.restart, self.tick = compile_body(spaces, on_floats)
+        body, shared = example_body(spaces), compile_shared(spaces, on_floats, on_floats)
+        self.take, self.tick, self.start_afresh, self.travel = shared
+        move = (
+            False,
+            False,
+            spaces[0].origin,
+            ZERO,
+            Vector((0.0, 0.0)),
+            0.0,
+            0.0,
+            easing_terms("linear"),
+        )
+        self.restart = on_floats(partial(formulas.restart, spaces), body, *move)
         self.verdict = on_floats(_verdict, body, *Target())
         self.orientation = on_floats(partial(_orientation, spaces[0]), ROTATIONS.origin)
         self.orientations = on_arrays(partial(_orientation, spaces[0]), ROTATIONS.origin)

@@ -82,10 +82,10 @@ class Ticks:
             return 0.0 if self.tick_ns == _NEVER_NS else self.longest_step
         return lead
 
-    def judge(self, gap: float, travel: float) -> tuple[float, bool]:
+    def judge(self, gap: float) -> tuple[float, bool]:
         """How much time a tick after `gap` moves the output on by, and whether from rest.
 
-        In the whole gap it might go as far as the speed limit takes it in `travel` seconds.
+        An output too slow to step far may take the whole of a gap that is no stall.
         """
         usual = self._tick
         if self._surplus >= _SLOW_LOOP and self._long_gaps:
@@ -100,7 +100,7 @@ class Ticks:
         if gap <= self.longest_step + _ROUNDING:
             return gap, False
         if gap <= _STALL + _ROUNDING:
-            return gap if travel <= self.longest_step else usual, False
+            return usual, False
         self.stalls += 1
         is_recurring = self.ticked - self._last_stall < _RECURRING
         self._last_stall = self.ticked + gap

@@ -23,9 +23,10 @@ class TargetRefused(ValueError):
     def __init__(self, cause: str, message: str) -> None:
         super().__init__(message)
         self.cause = cause
+        self.rows: dict[int, TargetRefused] = {}  # From a batch: each refused row's own.
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return TargetRefused, (self.cause, str(self))
+        return TargetRefused, (self.cause, str(self)), vars(self)
 
 
 class Target(NamedTuple):

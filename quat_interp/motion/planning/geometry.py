@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import Any, NamedTuple
 
-from ...compiling import ZERO, Vector, on_arrays, on_floats
+from ...compiling import ZERO, Vector, maximum, minimum, on_arrays, on_floats
 from ..spaces import Point, Space
-from .knots import knot_at
+from .knots import SLACK, knot_at
 from .plan import NO_TERMS
 from .quintic import evaluate, fit
 from .reference import on_curve
@@ -19,6 +19,7 @@ class Geometry(NamedTuple):
     fit: Callable[..., Any]
     on_piece: Callable[..., Any]
     derivatives: Callable[..., Any]
+    fence: Callable[..., Any]
 
 
 @cache
@@ -41,6 +42,7 @@ def _compile(space: Space, back_end: Callable[..., Any]) -> Geometry:
         back_end(partial(_fit, space), point, ZERO, ZERO, point, ZERO, ZERO, 0.0),
         back_end(partial(on_curve, space), point, NO_TERMS, 0.0),
         back_end(partial(_derivatives, space), NO_TERMS, 0.0),
+        back_end(partial(_fence, space), Vector((0.0,) * 6), ZERO, ZERO),
     )
 
 
@@ -54,3 +56,15 @@ def _derivatives(space: Space, terms: Vector, time: float) -> tuple[Point, ...]:
     if space.kind == "angular":  # Turning while the axis swings adds to the true jerk.
         third = third + first.cross(second) * 0.5
     return offset, first, Vector((abs(first), abs(second), abs(third)))
+
+
+def _fence(space: Space, box: Vector, newest: Vector, origin: Vector) -> tuple[Vector, Vector]:
+    """`box` with `newest` in it, from `origin`, and the Fence round that.
+
+    The output may go a little beyond waypoints where it turns round, but not beyond the newest.
+    """
+    slack, newest = SLACK * space.tolerance, newest - origin
+    low = Vector(map(minimum, Vector(box[:3]) - origin, newest))
+    high = Vector(map(maximum, Vector(box[3:]) - origin, newest))
+    below, above = ([minimum(x, slack) for x in gaps] for gaps in (newest - low, high - newest))
+    return Vector((*low, *high)), Vector((*(low - below), *(high + above), 0.0))

@@ -6,12 +6,12 @@ from typing import Any
 
 from ...compiling import ZERO
 from ..intake.stream import overdue_at
-from ..rules import Rules
+from ..rules import LONGEST_PIECE, Rules
 from ..spaces import Point, Space
 from ..state import Channel
 from .geometry import for_floats
-from .knots import SLACK, SPACING
-from .plan import CURVE, Fence, Plan, plan_to
+from .knots import SPACING
+from .plan import CURVE, Plan, plan_to
 
 # The fence looks no further ahead than this many waypoints.
 _FENCED_AHEAD = 40
@@ -32,7 +32,7 @@ class Playback:
         self._newest: tuple[float, Point] = (-inf, space.origin)
         self._knot: tuple[float, Any] = (-inf, None)  # Where the piece in play ends, once settled.
         self._plan: Plan | None = None
-        self._box: list[list[float]] = []
+        self._box: Any = None  # Round the waypoints ahead, from the base of the plan.
 
     @property
     def end(self) -> float:
@@ -65,7 +65,8 @@ class Playback:
             self._members = [time] if spacing else []
         self._newest = time, point
         if self._plan is not None and self.due < inf:
-            self._fence_in(self._plan, geometry.step(self._plan.base, point))
+            newest = geometry.step(self._plan.base, point)
+            self._box, self._plan.fence = geometry.fence(self._box, newest, ZERO)
         elif self._times[0] < time:
             self.due = -inf
 
@@ -88,7 +89,7 @@ class Playback:
 
     def plan(self, channel: Channel, rules: Rules, now: float) -> Plan | None:
         """The piece to follow from `now`, if any. Steering looks one of its own pieces ahead."""
-        ahead = rules.following_time if rules.has_limits else 0.0
+        ahead = LONGEST_PIECE if rules.has_limits else 0.0
         first = bisect_right(self._times, now + ahead + _MOMENT) - 1
         if (gone := first - 2) > 0:
             del self._times[:gone], self._points[:gone], self._places[:gone], self._spreads[:gone]
@@ -113,25 +114,15 @@ class Playback:
             terms=geometry.fit(*start, *end, span),
             elapsed=now - times[first],
             duration=span + _MOMENT,
-            piece_time=rules.following_time,
+            piece_time=LONGEST_PIECE,
         )
         places = self._places[first : first + _FENCED_AHEAD]
-        axes = [[x - axis[0] for x in axis] for axis in zip(*places, strict=True)]
-        self._box = [list(map(min, axes)), list(map(max, axes))]
-        self._fence_in(plan, [axis[-1] for axis in axes])
+        axes = list(zip(*places, strict=True))
+        self._box = *map(min, axes), *map(max, axes)
+        self._box, plan.fence = geometry.fence(self._box, places[-1], places[0])
         if is_averaged:
             self._pop()
         return plan
-
-    def _fence_in(self, plan: Plan, newest: Any) -> None:
-        """Let the output go as far as `newest`, and a little beyond waypoints where it turns."""
-        slack, (low, high) = SLACK * self._space.tolerance, self._box
-        sides = [0.0] * 7
-        for axis, x in enumerate(newest):
-            lowest, highest = low[axis], high[axis] = min(low[axis], x), max(high[axis], x)
-            sides[axis] = lowest - min(slack, x - lowest)
-            sides[axis + 3] = highest + min(slack, highest - x)
-        plan.fence = Fence._make(sides)
 
     def _knot_at(self, index: int, has_ended: bool) -> Any:
         last = len(self._times) - 1

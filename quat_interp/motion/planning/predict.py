@@ -2,7 +2,7 @@
 
 from ...compiling import ZERO, Vector, clamp, formula, maximum, minimum, sqrt
 from ..intake.stream import Stream, overdue_at
-from ..rules import Rules
+from ..rules import LONGEST_PIECE, Rules
 from ..spaces import Point, Space
 from ..state import Channel
 from ..tracking.steering import clipped
@@ -29,7 +29,9 @@ _ECHO, _DAMPING_GAIN = 0.04, 0.5
 # of a stream's energy that the forecast misses.
 # Gaps to the forecast are closed over this many seconds, times the root of the interval and the
 # fourth root of the surprises. So clean, fast streams are followed tightly.
-_SOFTNESS, _LEAST_SURPRISE = 0.14, 1e-5
+_SOFTNESS, _LEAST_SURPRISE = 0.113, 3e-3
+# The softer it is, the less often it need steer.
+_PIECE_SOFTNESSES = 1.3
 # The share of the forecast acceleration to use, and the surprises at which that is halved.
 _BEND, _PREDICTABLE = 0.6, 0.1
 # The velocity at the next target is taken this far from its step's towards the step after.
@@ -147,7 +149,7 @@ def plan_forecast(
         duration=duration,
         pace=0.0,
         paced_until=latency + rules.timeout,
-        piece_time=rules.following_time,
+        piece_time=clamp(_PIECE_SOFTNESSES * softness, rules.following_time, LONGEST_PIECE),
         softness=softness if rules.has_limits else maximum(softness, _BARE_SOFTNESS * interval),
         fence=Fence._make((*-offset, *-offset, reach)),
     )

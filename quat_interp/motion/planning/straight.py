@@ -172,6 +172,7 @@ def _at_pace(channel: Channel, space: Space, rules: Rules, leg: Leg, lead: float
 
     stream = channel.stream
     gentle = 0.5 * limits.braking_time(maximum(_SWERVE * stream.swerve, _NOISE * stream.roughness))
+    gentle = maximum(gentle, _SWERVE * stream.swerve / (stream.interval * limits.jerk))
     piece = maximum(_EASING_SHARE * wait, clamp(gentle, rules.steering_time, _LONGEST_EASING))
     duration = maximum(wait, 2.0 * piece)
     # The two pieces cover piece * (velocity + steady) + acceleration * piece**2 / 3.

@@ -8,7 +8,7 @@ from .operations import dot, sqrt
 from .tracing import Dialect, Value, apply
 
 
-def _root_of_squares(*v: Value) -> Value:
+def root_of_squares(*v: Value) -> Value:
     return sqrt(dot(v, v))
 
 
@@ -35,7 +35,7 @@ COMMON: dict[str, str | Callable[..., Any]] = {
     **{name: name + "({})" for name in ("sqrt", "sin", "cos", "asin", "exp", "log")},
     "acute_sin": "sin({})",
     **{name: name + "({}, {})" for name in ("atan2", "copysign", "maximum", "minimum")},
-    "length": _root_of_squares,
+    "length": root_of_squares,
 }
 
 _SCALAR = {

@@ -1,0 +1,5 @@
+"""Many bodies at once."""
+
+from .front import Samples, SmootherBatch
+
+__all__ = ["Samples", "SmootherBatch"]
