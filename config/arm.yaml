@@ -1,6 +1,7 @@
 # A robot arm's Cartesian controller, fed by teleoperation or goals.
 # Set start_frame to the tool frame and parent_frame to the base, so that the first move begins
-# where the arm really is. Check the limits against your arm's data sheet.
+# where the arm really is, and the output waits for an arm that is blocked.
+# Check the limits against your arm's data sheet.
 /**:
   ros__parameters:
     rate: 1000.0
@@ -13,3 +14,7 @@
     max_linear_acceleration: 5.0
     max_linear_jerk: 150.0
     max_target_distance: 3.0
+    reject_outliers: true
+    # A box in parent_frame that the tool never leaves. Measure your own:
+    # workspace_min: [0.2, -0.5, 0.02]
+    # workspace_max: [0.8, 0.5, 0.8]

@@ -1,5 +1,9 @@
 # A mobile base's localisation: fills in between slow fixes and eases their corrections.
 # The limits must be above what the base can do, or the output falls behind it.
+# For AMCL:
+#
+#   ros2 launch quat_interp interp.launch.py params_file:=mobile_base \
+#       target_pose_with_covariance:=/amcl_pose
 /**:
   ros__parameters:
     rate: 50.0

@@ -1,10 +1,12 @@
 # A learned policy that sends overlapping chunks of stamped poses on target_path.
-# Set start_frame and parent_frame as for arm.yaml.
+# Send each chunk's gripper positions on target_gripper_path.
+# Set start_frame, parent_frame and the workspace as for arm.yaml.
 /**:
   ros__parameters:
     rate: 500.0
     tf_rate: 50.0
     mode: timed
+    path_blend: 0.2  # Evens out the disagreement between one chunk and the next.
     max_angular_velocity: 2.0
     max_angular_acceleration: 15.0
     max_angular_jerk: 500.0

@@ -8,6 +8,7 @@ import traceback
 from rclpy.logging import LoggingSeverity
 from rclpy.node import Node
 
+from ..motion.ticks import HANDOVER
 from ..settings import SettingError, Settings
 from .bodies.body import TF_PATIENCE, Body, BodyContext, tf_message
 from .bodies.main_body import MainBody
@@ -15,6 +16,7 @@ from .bodies.tf_bodies import TfBodies
 from .bodies.tf_lookups import TfLookups, tf2_ros
 from .clock import NodeClock
 from .health.log import ThrottledLog
+from .holds import Holds
 from .pacing import Pacer
 from .process import Stop
 from .routing import Router
@@ -40,8 +42,9 @@ class Loop:
         self.pacer = Pacer(settings.rate, settings.tf_rate)
         self.main = MainBody(self.context, lookups.robot_pose)
         self.tf_bodies = TfBodies(self.context)
-        self.publishers = Publishers(node, log)
-        self.router = Router(node, self.main, self.tf_bodies)
+        self.publishers = Publishers(node, log, settings.child_frame)
+        self.holds = Holds()
+        self.router = Router(node, self.main, self.tf_bodies, self._engage)
         self.subscriptions = self.router.subscriptions
         self._refuse_feedback()
         self.now_ns = 0
@@ -80,26 +83,41 @@ class Loop:
 
     def hold(self) -> str:
         with self.lock:
-            self.context.holding = True
-            for body in self.bodies():
-                body.smoother.hold()
+            self.holds.by_service = True
+            self._apply_holds()
         return "Braking to a hold"
 
     def resume(self) -> str:
         with self.lock:
-            self.context.holding = False
-            for body in self.bodies():
-                body.smoother.resume()
+            button = self.router.button
+            self.holds.resume(button_has_sender=button.publishers > 0)
+            self._apply_holds()
+            if self.context.holding:
+                return f"Still holding, until {button.topic} is true"
         return "Following targets again"
 
     def reset(self) -> str:
         with self.lock:
-            self.subscriptions.take(sweep=True)  # These were sent before the reset.
+            # These were sent before the reset, which voids targets but not a released button.
+            taken = self.subscriptions.take(sweep=True)
+            presses = [each for each in taken if each[1] is self.router.button]
+            self.router.deliver(presses, self.now_ns, self.now_ns)
             self._lookups.forget()
             self.tf_bodies.clear()
             self.main.reset()
             self.publishers.publish_settled(False)
         return "Forgot the pose and all targets"
+
+    def _engage(self, now_ns: int, is_pressed: bool) -> None:
+        self.holds.hear_button(now_ns, is_pressed, self.context.settings.timeout)
+        self._apply_holds()
+
+    def _apply_holds(self) -> None:
+        if (holding := self.holds.holding) != self.context.holding:
+            self.context.holding = holding
+            self.main.apply_hold()
+            for body in self.tf_bodies.bodies.values():
+                (body.smoother.hold if holding else body.smoother.resume)()
 
     def _refuse_feedback(self) -> None:
         """/tf may be an input as well, because our own frames are never taken as targets."""
@@ -147,10 +165,9 @@ class Loop:
             main.retry(now_ns)
         if sweep:
             tf_bodies.retry(now_ns)
-            if main.awaiting_start:
-                main.try_to_start(now_ns)
 
     def _read_clock(self) -> int:
+        before_ns = self.now_ns
         self.now_ns = now_ns = self.clock.now()
         if self.clock.jumps != self._clock_jumps:
             # tf2 would ignore everything older than what it has, and waiting targets are void.
@@ -158,14 +175,20 @@ class Loop:
             self._lookups.forget()
             for body in self.bodies():
                 body.drop_waiting("the clock jumped")
+            if now_ns < before_ns - HANDOVER * 1e9:
+                self.main.void_schedule()
         return now_ns
 
     def _tick(self, now_ns: int) -> None:
         main, publishers, others = self.main, self.publishers, self.tf_bodies.bodies
         self.packed_stamp = stamp = encode.stamp(self.clock.to_stamp(now_ns))
-        main.sample = sample = None if main.awaiting_start else main.smoother.step(now_ns)
-        if sample is not None:
-            publishers.publish_sample(stamp, main.parent, sample)
+        if self.holds.button_is_streamed:
+            self.holds.check_button(now_ns, self.context.settings.timeout)
+            self._apply_holds()
+        if (command := main.step(now_ns)) is not None:
+            publishers.publish_sample(stamp, main.parent, command)
+            if command.gripper is not None:
+                publishers.publish_gripper(stamp, main.gripper.names, command.gripper)
         if self.pacer.tf_due:
             if others:
                 self.tf_bodies.step(now_ns)
@@ -173,11 +196,15 @@ class Loop:
             if send and (message := tf_message(stamp, self.bodies() if others else (main,))):
                 send(message)
                 self.router.own_tf = message
+        sample = main.sample
         settled = bool(others) if sample is None else sample.settled and not main.waiting
         if others and not self.tf_bodies.settled:
             settled = False
         if settled != publishers.settled:
             publishers.publish_settled(settled)
+        if main.outcomes.unsent:
+            for outcome in main.outcomes.take(now_ns):
+                publishers.publish_outcome(*outcome)
         if self._debugging:
             self._log_segment()
 

@@ -4,12 +4,19 @@ import struct
 import time
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from geometry_msgs.msg import PoseStamped, QuaternionStamped
+from geometry_msgs.msg import (
+    PoseStamped,
+    PoseWithCovarianceStamped,
+    QuaternionStamped,
+    TwistStamped,
+)
 from nav_msgs.msg import Odometry, Path
 from rclpy.node import Node
-from sensor_msgs.msg import Imu
+from sensor_msgs.msg import Imu, JointState
+from std_msgs.msg import Bool
+from trajectory_msgs.msg import JointTrajectory
 
 from tf2_msgs.msg import TFMessage
 
@@ -56,20 +63,36 @@ class FloodLimit:
 class Router:
     """`own_tf` is the last message that we sent on /tf, which may come back on target_tf."""
 
-    def __init__(self, node: Node, main: MainBody, tf_bodies: TfBodies) -> None:
+    def __init__(
+        self, node: Node, main: MainBody, tf_bodies: TfBodies, engage: Callable[[int, bool], None]
+    ) -> None:
         self._main, self._tf_bodies, self._clock = main, tf_bodies, main.context.clock
         settings = main.context.settings
         # Each body may come in a message of its own.
         tf_depth = max(settings.max_bodies, _LEAST_TF_DEPTH)
         routes = {
             "target_pose": _Route(PoseStamped, partial(self._offer, decode.pose)),
+            "target_pose_with_covariance": _Route(
+                PoseWithCovarianceStamped, partial(self._offer, decode.pose)
+            ),
             "target_orientation": _Route(
                 QuaternionStamped, partial(self._offer, decode.orientation)
             ),
             "target_imu": _Route(Imu, partial(self._offer, decode.imu)),
             "target_odom": _Route(Odometry, partial(self._offer, decode.odometry)),
             "target_path": _Route(Path, partial(self._offer, decode.path), _PATH_DEPTH, False),
+            "target_twist": _Route(TwistStamped, self._jog),
+            "target_gripper": _Route(
+                JointState, partial(self._pass, decode.joint_state, main.grip), is_stream=False
+            ),
+            "target_gripper_path": _Route(
+                JointTrajectory,
+                partial(self._pass, decode.joint_trajectory, main.grip_along_path),
+                _PATH_DEPTH,
+                False,
+            ),
             "target_tf": _Route(TFMessage, self._collect_transforms, tf_depth, False),
+            "engage": _Route(Bool, partial(self._pass, decode.flag, engage), is_stream=False),
         }
         qos = settings.target_reliability, settings.target_durability
         inputs = {
@@ -80,7 +103,7 @@ class Router:
         }
         self._routes = {inputs[name]: route for name, route in routes.items()}
         self.subscriptions = Subscriptions(list(self._routes))
-        self._tf_input = inputs["target_tf"]
+        self._tf_input, self.button = inputs["target_tf"], inputs["engage"]
         self.own_tf = b""
         self._earliest_ns = 0
         self._flood_limit = FloodLimit()
@@ -116,11 +139,32 @@ class Router:
             target = read(data)
         except (TargetRefused, struct.error) as error:
             main.refuse(getattr(error, "cause", "malformed"), what, error)
+            main.refuse_unread(arrival_ns, decode.header_stamp(data))
             return
         if self._clock.simulated and self._earliest_ns < target.stamp_ns < arrival_ns:
             arrival_ns = target.stamp_ns  # It came between two /clock messages, and says when.
         main.sources.note(time.monotonic(), source.topic, source.publishers, info, target)
         main.offer(arrival_ns, target, what)
+
+    def _jog(self, source: PolledSubscription, arrival_ns: int, delivery: Delivery) -> None:
+        self._main.sources.note(
+            time.monotonic(), source.topic, source.publishers, delivery[1], None
+        )
+        self._pass(decode.twist, self._main.jog, source, arrival_ns, delivery)
+
+    def _pass(
+        self,
+        read: Callable[[bytes], Any],
+        take: Callable[[int, Any], None],
+        source: PolledSubscription,
+        arrival_ns: int,
+        delivery: Delivery,
+    ) -> None:
+        try:
+            take(arrival_ns, read(delivery[0]))
+        except (TargetRefused, struct.error) as error:
+            cause = getattr(error, "cause", "malformed")
+            self._main.refuse(cause, f"a message on {source.topic}", error)
 
     def _collect_transforms(
         self, source: PolledSubscription, arrival_ns: int, delivery: Delivery

@@ -104,6 +104,7 @@ def test_a_turn_on_the_spot_leaves_a_trail_that_rviz_will_blend(network):
     with Rig(network, start_orientation="[0,0,0,1]", max_angular_velocity=0.1) as rig:
         pictures = watch(rig)
         sender = rig.publisher(QuaternionStamped, "target_orientation")
+        rig.until(lambda: sender.get_subscription_count() == 2)
         sender.publish(quaternion(yaw(170)))
         (trail,) = rig.until(
             lambda: [m for m in drawn(pictures, "trail") if m.colors[0].a < 0.1 < m.colors[-1].a]

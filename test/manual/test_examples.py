@@ -1,11 +1,9 @@
 """The three jobs in examples/ do what they say."""
 
-import math
 import os
 import runpy
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
@@ -53,15 +51,17 @@ def test_imu_orientations_come_at_the_camera_stamps(tmp_path):
 
 @pytest.mark.parametrize("start_from_tf", [True, False])
 def test_a_hand_drives_an_arm_from_where_it_is(network, start_from_tf):
-    from geometry_msgs.msg import PoseStamped
+    from std_msgs.msg import Bool
 
-    from support.ros_motion import assert_safe, is_at, pose, tf, transform
+    from support.ros_motion import assert_safe, is_at, pose, positions_in, tf, transform
     from support.ros_rig import LATCHED, Rig
+    from support.ros_simulation import Simulation
     from tf2_msgs.msg import TFMessage
 
-    arm, hand = ((1, 0, 0, 0), (0.3, 0, 0.5)), ((0.96, 0.28, 0, 0), (0.4, 0.1, 0.4))
+    arm, hand = ((1, 0, 0, 0), (0.3, 0, 0.5)), ((0.96, 0.28, 0, 0), (2.4, 0.1, 1.4))
     arguments = ["--params-file", EXAMPLES / "hand_to_arm.yaml"]
     arguments += ["-r", "target_pose:=hand/pose", "-r", "smoothed_pose:=arm/command"]
+    arguments += ["-r", "engage:=hand/clutch"]
     if start_from_tf:
         pytest.importorskip("tf2_ros")
     else:
@@ -71,19 +71,30 @@ def test_a_hand_drives_an_arm_from_where_it_is(network, start_from_tf):
             "start_position:=[0.3,0,0.5]",
         ):
             arguments += ["-p", given]
-    with Rig(network, *arguments) as rig:
-        commands, tracker = (
-            rig.record(PoseStamped, "arm/command"),
-            rig.publisher(PoseStamped, "hand/pose"),
-        )
+    with Rig(network, *arguments, use_sim_time=True) as rig:
+        simulation = Simulation(rig, "hand/pose", "arm/command")
+        commands, clutch = simulation.poses, rig.publisher(Bool, "hand/clutch")
         if start_from_tf:
             robot = rig.publisher(TFMessage, "tf_static", LATCHED, wait=False)
             robot.publish(tf(transform("tool0", *arm, frame="base_link")))
-        rig.until(lambda: commands.last)
-        for frame in range(45, -1, -1):
-            position = np.add(hand[1], (0, 0.05 * math.sin(frame / 5), 0))
-            tracker.publish(pose(hand[0], position, frame="base_link", at=time.time()))
-            rig.sleep(1 / 30)
-        rig.until(lambda: is_at(commands.last, *hand))
+
+        def move_hand(heights):
+            for height in heights:
+                position = np.add(hand[1], (0, 0, height))
+                simulation.targets.publish(pose(hand[0], position, frame="base_link"))
+                simulation.drift(0.03)
+
+        simulation.now = 10.0
+        rig.until(lambda: commands.last, meanwhile=lambda: move_hand([0]))
         assert is_at(commands.messages[0], *arm)
-        assert_safe(commands.messages, angular=(1.5, 10, 300), linear=(0.75, 5, 150))
+        move_hand([*np.linspace(0, -0.7, 60), *[-0.7] * 20])  # Through the table.
+        assert is_at(commands.last, arm[0], (0.3, 0, 0.02))
+        clutch.publish(Bool(data=False))
+        rig.diagnosis(lambda report: report["holding"] == "true")
+        move_hand(np.linspace(-0.7, 0, 10))
+        clutch.publish(Bool(data=True))
+        rig.diagnosis(lambda report: report["holding"] == "false")
+        move_hand([0, *np.linspace(0, 0.1, 15), *[0.1] * 30])
+        assert is_at(commands.last, arm[0], (0.3, 0, 0.12))
+        assert positions_in(commands)[:, 2].min() >= 0.02
+        assert_safe(commands.messages, angular=(1.5, 10, 300), linear=(0.75, 5, 150), rate=1000)

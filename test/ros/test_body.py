@@ -5,11 +5,12 @@ import rclpy
 
 from quat_interp.ros.bodies.body import MAX_WAITING, BodyContext
 from quat_interp.ros.bodies.main_body import MainBody
+from quat_interp.ros.bodies.outcomes import Outcome
 from quat_interp.ros.bodies.tf_links import NoTransform, StaleTransform
 from quat_interp.ros.clock import NodeClock
 from quat_interp.ros.health.log import ThrottledLog
 from quat_interp.ros.routing import MOST_PER_SECOND, STREAM_DEPTH, FloodLimit
-from quat_interp.ros.wire.targets import Target, Waypoints
+from quat_interp.ros.wire.targets import Grips, Target, Twist, Waypoints
 from quat_interp.settings import Settings
 from support.ros_motion import yaw
 
@@ -32,9 +33,12 @@ def make_body(network, poses):
             raise found
         return found
 
+    def robot_pose(parent, frame, now_ns):
+        return look_up(parent, frame), frame == "home"
+
     def make_body(**settings):
         log, clock = ThrottledLog(node.get_logger()), NodeClock(node, 1)
-        return MainBody(BodyContext(Settings(**settings), clock, log, look_up, 1e9), look_up)
+        return MainBody(BodyContext(Settings(**settings), clock, log, look_up, 1e9), robot_pose)
 
     yield make_body
     node.destroy_node()
@@ -46,7 +50,7 @@ def goal(frame, x, degrees=0):
 
 def motion(body):
     """The first and last positions of three seconds."""
-    samples = [body.smoother.step(NOW + tick * TICK) for tick in range(300)]
+    samples = [body.step(NOW + tick * TICK) for tick in range(300)]
     return [pytest.approx(samples[index].position, abs=1e-9) for index in (0, -1)]
 
 
@@ -97,17 +101,144 @@ def test_a_target_in_the_outputs_own_frame_is_refused(make_body, poses, settings
     "trouble", [NoTransform("absent"), StaleTransform("stopped"), (yaw(0), (1e9, 0.0, 0.0))]
 )
 def test_the_first_move_begins_at_the_robot_and_again_after_a_reset(make_body, poses, trouble):
-    body = make_body(start_frame="tool", start_position=(5, 5, 5))
+    body = make_body(start_frame="home", start_position=(5, 5, 5))
     for x in (0.3, -0.4):
-        poses["tool"] = trouble
+        poses["home"] = trouble
         body.offer(NOW, goal(b"base", 0.9), "test")
         body.offer(NOW, goal(b"base", 0.1), "test")
-        body.try_to_start(NOW)
-        assert body.awaiting_start and body.start_trouble
-        poses["tool"] = yaw(0), (x, 0.0, 0.0)
-        body.try_to_start(NOW)
-        assert not body.awaiting_start and motion(body) == [(x, 0, 0), (0.1, 0, 0)]
+        assert body.step(NOW - 2 * TICK) is None
+        assert body.awaiting_start and body.robot.trouble
+        poses["home"] = yaw(0), (x, 0.0, 0.0)
+        assert motion(body) == [(x, 0, 0), (0.1, 0, 0)]
         body.reset()
+
+
+class Run:
+    """Ticks a body whose robot is at `x`, and follows the commands unless told not to."""
+
+    def __init__(self, body, poses):
+        self.body, self.poses, self.now, self.x = body, poses, NOW, 0.0
+
+    def ticks(self, count, follows=True, tf_lives=True):
+        commands = []
+        for _ in range(count):
+            self.poses["tool"] = (yaw(0), (self.x, 0, 0)) if tf_lives else StaleTransform("stopped")
+            self.now += TICK
+            if command := self.body.step(self.now):
+                commands.append(command.position[0])
+                self.x = commands[-1] if follows else self.x
+        return commands
+
+    def send(self, x, stamp_ns=0, frame=b"base"):
+        self.body.offer(self.now, goal(frame, x)._replace(stamp_ns=stamp_ns), "test")
+
+    def hold(self, holding):
+        self.body.context.holding = holding
+        self.body.apply_hold()
+
+    def outcomes(self):
+        return self.body.outcomes.take(self.now)
+
+
+@pytest.fixture
+def make_run(make_body, poses):
+    def make_run(**settings):
+        given = {"parent_frame": "base", "start_frame": "tool", "max_linear_velocity": 0.5}
+        run = Run(make_body(**given | settings), poses)
+        assert not run.ticks(5)
+        return run
+
+    return make_run
+
+
+def test_the_robot_is_read_afresh_for_the_first_command_however_fast_the_tick(make_run, poses):
+    run = make_run(rate=1000)
+    poses["tool"] = yaw(0), (0.25, 0, 0)
+    run.send(0.3)
+    assert run.body.step(run.now + TICK // 10).position == (0.25, 0, 0)
+
+
+@pytest.mark.parametrize("moved", [0.0, 0.25])
+def test_a_robot_whose_tf_stops_gets_no_commands_until_it_is_known_to_be_near(make_run, moved):
+    run = make_run()
+    run.send(1.0, NOW)
+    before = run.ticks(50)[-1]
+    braking = run.ticks(200, tf_lives=False)
+    assert len(braking) < 20 and braking[-1] < before + 0.03 and run.body.robot.trouble
+    run.x -= moved
+    after = run.ticks(300)
+    assert run.body.is_displaced == bool(moved) and not run.body.robot.trouble
+    if moved:
+        assert not after and run.outcomes() == [(NOW, Outcome.FAILED)]
+    else:
+        assert after[0] == pytest.approx(braking[-1], abs=1e-3) and after[-1] == 1.0
+        assert run.outcomes() == [(NOW, Outcome.SUCCEEDED)]
+
+
+def test_with_tracking_off_only_the_start_needs_the_robots_tf(make_run):
+    run = make_run(max_tracking_distance=0, max_tracking_angle=0)
+    run.send(0.5)
+    assert not run.ticks(20, tf_lives=False)
+    run.ticks(5)
+    assert run.ticks(200, tf_lives=False)[-1] == 0.5 and not run.body.robot.trouble
+
+
+def test_the_robots_tf_coming_back_does_not_end_a_hold(make_run):
+    run = make_run()
+    run.send(0.0)
+    run.ticks(5)
+    run.hold(True)
+    run.send(0.5)
+    run.ticks(20, tf_lives=False)
+    assert set(run.ticks(50)) == {0.0}
+
+
+def test_relative_takes_its_parent_from_a_target_that_comes_before_the_start(make_run):
+    run = make_run(parent_frame=None, relative=True)
+    run.x = 0.4
+    run.send(7.0)
+    assert set(run.ticks(10)) == {0.4}
+    run.send(7.05)
+    assert run.ticks(100)[-1] == pytest.approx(0.45)
+
+
+def test_a_joystick_at_rest_starts_no_commands_and_the_robots_frame_is_the_childs(make_run):
+    run = make_run()
+    run.body.jog(run.now, Twist(b"tool", (0.0, 0.0, 0.0), (0.0, 0.0, 0.0)))
+    assert not run.ticks(10)
+    for _ in range(10):
+        run.body.jog(run.now, Twist(b"tool", (0.0, 0.0, 0.0), (0.1, 0.0, 0.0)))
+        run.ticks(2)
+    assert run.x == pytest.approx(0.017, abs=0.003)
+
+
+@pytest.mark.parametrize(("x", "outcome"), [(0.2005, Outcome.SUCCEEDED), (0.202, Outcome.FAILED)])
+def test_a_goal_beyond_a_wall_does_not_succeed(make_run, x, outcome):
+    run = make_run(workspace_min=(-1, -1, -1), workspace_max=(0.2, 1, 1))
+    run.send(x, NOW)
+    assert max(run.ticks(200)) == 0.2 and run.outcomes() == [(NOW, outcome)]
+
+
+def test_a_goal_that_the_clutch_drops_or_a_reset_forgets_does_not_succeed(make_run):
+    run = make_run(relative=True)
+    run.hold(True)
+    run.send(0.1, NOW)
+    run.hold(False)
+    run.ticks(50)
+    run.send(0.1, NOW + 1, b"nowhere")
+    run.body.reset()
+    assert run.outcomes() == [(NOW, Outcome.REPLACED), (NOW + 1, Outcome.REPLACED)]
+
+
+def test_a_gripper_value_waits_with_its_pose_for_tf_and_is_refused_with_it(make_run, poses):
+    run = make_run()
+    run.send(0.0)
+    run.send(0.2, NOW, b"camera")
+    run.body.grip(run.now, Grips(NOW, (), [(1.0,)]))
+    run.ticks(50)
+    run.body.drop_waiting("there is no camera")
+    run.ticks(50)
+    assert run.body.sample.gripper is None and "pose with its stamp" in run.body.refusal.reason
 
 
 def test_a_flood_is_thinned_to_its_allowance_and_a_burst_is_not():

@@ -5,7 +5,14 @@ from dataclasses import replace
 import pytest
 
 from quat_interp import Smoother
-from quat_interp.ros.health.diagnostics import BodyState, Refusal, Snapshot, Tf2State, diagnose
+from quat_interp.ros.health.diagnostics import (
+    BodyState,
+    MainState,
+    Refusal,
+    Snapshot,
+    Tf2State,
+    diagnose,
+)
 from quat_interp.settings import Settings
 
 STATUS = Smoother().status()
@@ -43,7 +50,23 @@ def test_ok(changes):
     ("changes", "text"),
     [
         ({"bodies": [BODY._replace(has_output=False)]}, "Waiting for a target"),
-        ({"awaiting_start": True, "bodies": [BODY, BODY]}, "Waiting for tf to give start_frame"),
+        (
+            {"main": MainState(awaiting_start=True), "bodies": [BODY, BODY]},
+            "Waiting for tf to give start_frame",
+        ),
+        ({"main": MainState(has_target=False)}, "Waiting for a target"),
+        ({"holding": True, "bodies": [BODY._replace(has_output=False)]}, "the hold to end"),
+        ({"bodies": [body(waiting_for_robot=True)]}, "waits for the robot"),
+        ({"main": MainState(robot_waits=1)}, "waits for the robot"),
+        ({"main": MainState(is_displaced=True)}, "pose was forgotten"),
+        ({"bodies": [body(displacements=1)]}, "pose was forgotten"),
+        ({"main": MainState(start_frame="tool")}, "start_frame has changed"),
+        ({"main": MainState(is_outside=True)}, "outside the workspace"),
+        ({"button_died": True}, "engage stopped"),
+        ({"bodies": [body(stalls=7)]}, "keeps stalling"),
+        ({"bodies": [body(clock_offset=5.0)]}, "by arrival time"),
+        ({"bodies": [body(clock_offset=5.0)], "settings": Settings(mode="timed")}, "that late"),
+        ({"bodies": [body(clock_offset=30.0)], "main": MainState(follows_path=True)}, "that late"),
         ({"simulated": True, "now_ns": 0}, "Waiting for /clock"),
         ({"simulated": True, "now_ns": 2 * 10**9}, "Simulated time stands still"),
         ({"ticks": (85, 85)}, "Ticking at 85 Hz, short of rate 100: the CPU"),
@@ -67,6 +90,7 @@ def test_warnings(changes, text):
     ("changes", "text"),
     [
         ({"bodies": [BODY, BODY._replace(refusal=Refusal("too_far", "far", 3))]}, "~/reset"),
+        ({"main": MainState(robot_trouble="tf for 'tool' stopped")}, "'tool' stopped"),
         ({"tf2": Tf2State("passed", 2, 1, 0.0, "tf2 disagreed")}, "tf2 disagreed"),
     ],
 )

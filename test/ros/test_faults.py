@@ -138,9 +138,8 @@ def test_path_of_megabytes_is_refused_and_the_motion_goes_on(rig):
 
 
 def test_impossible_clock_messages_kill_nothing(start):
-    rig = start(
-        use_sim_time=True, start_orientation=[0, 0, 0, 1], start_position=[0, 0, 0], may_fail=True
-    )
+    rig = start(use_sim_time=True, may_fail=True)
+    rig.publisher(PoseStamped, "target_pose").publish(pose(yaw(0)))
     poses, clock = rig.record(PoseStamped, "smoothed_pose"), rig.publisher(Clock, "clock")
     beyond = Clock()
     beyond.clock.sec, beyond.clock.nanosec = 2**31 - 1, 2**32 - 1

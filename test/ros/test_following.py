@@ -17,6 +17,8 @@ from support.ros_rig import LATCHED
 from support.ros_simulation import Simulation
 from tf2_msgs.msg import TFMessage
 
+_FIRST_STEP = 500 * 0.02**3 / 6  # The most that the jerk limit allows in one late tick.
+
 
 def test_goal_is_followed_on_every_output(start):
     rig = start("--log-level", "debug", rate=500)
@@ -81,15 +83,17 @@ def test_orientation_alone_gives_no_pose_and_bad_targets_change_nothing(start):
     assert "smoothed_pose waits for a position" in rig.log
 
 
-def test_start_pose_and_integers_for_floats(start):
+def test_a_start_pose_is_no_command_and_integers_serve_for_floats(start):
     rig = start(
         rate=200, max_angular_velocity=1, start_orientation=[0, 0, 0, 1], start_position=[0, 0, 1.0]
     )
     poses = rig.record(PoseStamped, "smoothed_pose")
-    rig.until(lambda: poses.last)
+    rig.until_count(rig.record(TFMessage, "tf"), 20)
+    rig.diagnosis(lambda report: "Waiting for a target" in report["message"])
+    assert not len(poses)
     rig.publisher(PoseStamped, "target_pose").publish(pose(yaw(20), (0, 0, 1.1)))
     rig.until(lambda: is_at(poses.last, yaw(20), (0, 0, 1.1)))
-    assert parts(poses.messages[0]) == ((0, 0, 0, 1), (0, 0, 1))
+    assert is_at(poses.messages[0], yaw(0), (0, 0, 1), within=_FIRST_STEP)
     assert_safe(poses.messages, angular=(1, 17, 500))
     rig.diagnosis(
         lambda report: report["stale"] == "true" and report["level"] == DiagnosticStatus.OK
@@ -112,6 +116,7 @@ def test_the_twist_in_the_parents_axes_adds_up_to_the_move(start):
 @pytest.mark.parametrize("signs_off", [False, True])
 def test_a_stream_that_stops_holds_is_reported_and_resumes(start, signs_off):
     simulation = Simulation(rig := start(use_sim_time=True, mode="predict"))
+    settled = rig.record(Bool, "settled", LATCHED)
     simulation.send(0)
     simulation.begin(1.0)
     for degrees in range(0, 31, 3):
@@ -119,7 +124,8 @@ def test_a_stream_that_stops_holds_is_reported_and_resumes(start, signs_off):
         simulation.run(0.04)
     if signs_off:
         simulation.send(30)
-    simulation.run_until(lambda: simulation.now > 2.2 and is_at(simulation.poses.last, yaw(30)))
+    simulation.run_until(lambda: simulation.now > 2.2 and settled.last and settled.last.data)
+    assert is_at(simulation.poses.last, yaw(30))
     report = rig.diagnosis(lambda r: r["stale"] == r["settled"] == "true")
     assert float(report["target_age"]) > 0.5
     assert ("The stream of targets has stopped" in report["message"]) != signs_off

@@ -105,6 +105,7 @@ def test_slow_tf_and_stamps_from_another_clock_use_the_newest_transform(start):
     simulation = Simulation(rig := start(use_sim_time=True, parent_frame="map", **AT_ORIGIN))
     poses, moving = simulation.poses, rig.publisher(TFMessage, "tf", wait=False)
     broken = transform("orphan", yaw(0), frame=""), transform("zero", (0, 0, 0, 0))
+    simulation.targets.publish(pose(yaw(0), frame="map"))
     simulation.begin(200.0)
     simulation.targets.publish(pose(yaw(0), frame="camera"))
     rig.diagnosis(lambda report: "wait for tf from 'camera' to 'map'" in report["message"])
@@ -126,7 +127,7 @@ def test_slow_tf_and_stamps_from_another_clock_use_the_newest_transform(start):
 
 @needs_tf2
 def test_starts_from_the_real_pose_and_waits_for_it_again_after_a_reset(start):
-    rig = start(rate=200, start_frame="tool")
+    rig = start(rate=200, start_frame="tool", max_tracking_distance=0, max_tracking_angle=0)
     poses, targets = (
         rig.record(PoseStamped, "smoothed_pose"),
         rig.publisher(PoseStamped, "target_pose"),
@@ -147,7 +148,6 @@ def test_starts_from_the_real_pose_and_waits_for_it_again_after_a_reset(start):
         assert_safe(poses.messages)
 
     comes_from(30)
-    rig.until(lambda: not robot.get_subscription_count(), "the listener go")
     rig.call("reset")
     rig.diagnosis(lambda report: "Waiting for a target" in report["message"])
     poses.clear()
@@ -161,6 +161,7 @@ def test_tf_that_stops_is_not_steered_by_and_static_tf_outlasts_a_reset(start, s
     poses, moving = simulation.poses, rig.publisher(TFMessage, "tf", wait=False)
     static = rig.publisher(TFMessage, "tf_static", LATCHED, wait=False)
     static.publish(tf(transform("table", yaw(0), (0, 0.1, 0), frame="map")))
+    simulation.targets.publish(pose(yaw(0), frame="map"))
     simulation.begin(50.0)
 
     def look(tf_lives=True):
@@ -195,5 +196,5 @@ def test_a_frame_that_rides_on_the_output_is_refused(start):
     static.publish(tf(transform("camera", yaw(0), (0.1, 0, 0), frame="smoothed")))
     rig.publisher(PoseStamped, "target_pose").publish(pose(yaw(0), (0.2, 0, 0), frame="camera"))
     rig.until_logged("'camera' moves with the output 'smoothed'")
-    rig.until_count(poses, 10)
-    assert is_at(poses.last, yaw(0), (0, 0, 0))
+    rig.diagnosis(lambda report: "Waiting for a target" in report["message"])
+    assert not len(poses)

@@ -7,12 +7,13 @@ import pytest
 from geometry_msgs.msg import PoseStamped, QuaternionStamped, TwistStamped
 from nav_msgs.msg import Odometry, Path
 from rclpy.serialization import deserialize_message, serialize_message
-from sensor_msgs.msg import Imu
+from sensor_msgs.msg import Imu, JointState
+from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint, MultiDOFJointTrajectory
 
 from quat_interp import TargetRefused
 from quat_interp.ros.wire import decode, encode
 from quat_interp.ros.wire.targets import Target, frame_name
-from support.ros_motion import fill, headed, pose, quaternion, tf, transform, yaw
+from support.ros_motion import fill, headed, numbers, pose, quaternion, tf, transform, twist, yaw
 from tf2_msgs.msg import TFMessage
 
 Q, P = (0.1, 0.2, 0.3, 0.4), (5.0, 6.0, 7.0)
@@ -54,6 +55,46 @@ def test_rclpy_reads_what_we_write(frame):
         assert deserialize_message(encode.transforms(stamp, poses[first:]), TFMessage) == tf(
             *(transform(child, Q, P, **header) for child in NAMES[first:])
         )
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_reads_twists_and_grippers_as_rclpy_writes_them(name):
+    header, names = {"frame": name, "at": AT}, [name, "b"]
+    assert decode.twist(serialize_message(twist(P, Q[:3], **header))) == (name.encode(), Q[:3], P)
+    for given in (names, []):
+        state = headed(JointState(name=given, position=[1.0, 2.0], effort=[9.0]), **header)
+        assert decode.joint_state(serialize_message(state)) == (AT_NS, tuple(given), [(1, 2)])
+    extras = {}, {"velocities": [8.0, 8.0]}, {"accelerations": [7.0]}, {"effort": [6.0]}, {}
+    points = [JointTrajectoryPoint(positions=[i / 2, 3.0], **more) for i, more in enumerate(extras)]
+    message = headed(JointTrajectory(joint_names=names, points=points), **header)
+    rows = [(i / 2, 3) for i in range(5)]
+    assert decode.joint_trajectory(serialize_message(message)) == (AT_NS, tuple(names), rows)
+
+
+@pytest.mark.parametrize(
+    ("position", "reason"), [([math.nan], "not finite"), ([0.0] * 65, "65 joints; the limit is 64")]
+)
+def test_a_bad_gripper_is_refused(position, reason):
+    with pytest.raises(TargetRefused, match=reason):
+        decode.joint_state(serialize_message(JointState(position=position)))
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_rclpy_reads_our_setpoints_and_grippers(name):
+    stamp, rates = encode.stamp(AT_NS), tuple(map(float, range(12)))
+    for names in ((name, "b"), ()):
+        data = encode.stamped(stamp, encode.joint_ids(names, 2), encode.pack_joints((1.0, 2.0)))
+        expected = headed(JointState(name=list(names), position=[1.0, 2.0]), "", AT)
+        assert deserialize_message(data, JointState) == expected
+    for child in NAMES:
+        packed = encode.pack_setpoint(P + Q, rates[:6], rates[6:])
+        data = encode.stamped(stamp, encode.setpoint_ids(name, child), packed)
+        message = deserialize_message(data, MultiDOFJointTrajectory)
+        assert (message.header, message.joint_names) == (pose(Q, frame=name, at=AT).header, [child])
+        (point,) = message.points
+        assert point.transforms == [transform(child, Q, P).transform]
+        twists = (*point.velocities, *point.accelerations)
+        assert sum((numbers(each.linear) + numbers(each.angular) for each in twists), ()) == rates
 
 
 @pytest.mark.parametrize("child", NAMES)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 from builtin_interfaces.msg import Time
-from geometry_msgs.msg import PoseStamped, QuaternionStamped, TransformStamped
+from geometry_msgs.msg import PoseStamped, QuaternionStamped, TransformStamped, TwistStamped
 from nav_msgs.msg import Path
 from rosgraph_msgs.msg import Clock
 
@@ -12,8 +12,7 @@ from tf2_msgs.msg import TFMessage
 
 ANGULAR_LIMITS = (2.5, 17.0, 500.0)
 LINEAR_LIMITS = (1.5, 9.0, 250.0)
-_SLACK = (1.001, 1.01, 1.05)
-_STALL = 0.1
+_CLOCK_STEP = 400.0  # Seconds. No test stalls a node this long.
 
 
 def yaw(degrees):
@@ -73,6 +72,19 @@ def path(yaws_by_time, frame="world"):
     return headed(Path(poses=poses), frame)
 
 
+def path_through(points, seconds_apart, **header):
+    """Positions, counted from zero."""
+    poses = [pose(yaw(0), p, frame="", at=i * seconds_apart) for i, p in enumerate(points)]
+    return headed(Path(poses=poses), **header)
+
+
+def twist(linear, angular=(0, 0, 0), **header):
+    message = headed(TwistStamped(), **header)
+    fill(message.twist.linear, linear)
+    fill(message.twist.angular, angular)
+    return message
+
+
 def clock(seconds):
     return Clock(clock=stamp(seconds))
 
@@ -110,12 +122,23 @@ def yaw_of(message):
     return math.degrees(2 * math.atan2(z, w))
 
 
+def positions_in(recorder):
+    return np.array([parts(message)[1] for message in recorder.messages])
+
+
 def frames_in(recorder, child):
     return [t for m in recorder.messages for t in m.transforms if t.child_frame_id == child]
 
 
-def assert_safe(messages, angular=ANGULAR_LIMITS, linear=LINEAR_LIMITS, clock_falls=0, unit=1e-12):
-    """Finite, unit, of one sign, within the limits, and stamps that fall only with the clock."""
+def assert_safe(
+    messages, angular=ANGULAR_LIMITS, linear=LINEAR_LIMITS, clock_falls=0, unit=1e-12, rate=None
+):
+    """Finite, unit, of one sign, within the limits, no step, and stamps that fall with the clock.
+
+    Limits that are left off the end are not checked. `rate` is by default that of the messages.
+    """
+    from support import promises  # It imports SciPy, which would slow the start of every actor.
+
     assert len(messages) > 3
     q, p = (np.array(column) for column in zip(*map(parts, messages), strict=True))
     gaps = np.diff([stamp_ns(message) for message in messages]) * 1e-9
@@ -123,16 +146,11 @@ def assert_safe(messages, angular=ANGULAR_LIMITS, linear=LINEAR_LIMITS, clock_fa
     assert abs(np.linalg.norm(q, axis=1) - 1).max() < unit
     assert (np.sum(q[1:] * q[:-1], axis=1) > 0).all()
     assert (gaps != 0).all() and (gaps < 0).sum() == clock_falls
-    for steps, limits in ((turns(q[:-1], q[1:]), angular), (np.diff(p, axis=0), linear)):
-        # Across a stall or a clock step the output may stop short, but it must not leap.
-        broken = (gaps < 0) | (gaps > _STALL)
-        leaps = np.linalg.norm(steps[broken], axis=1)
-        assert (leaps <= limits[0] * _STALL).all(), (leaps, gaps[broken])
-        spans = np.where(broken, np.nan, gaps)
-        derivative, widths = steps / spans[:, None], spans
-        for order, (limit, slack) in enumerate(zip(limits, _SLACK, strict=False), 1):
-            sizes = np.nan_to_num(np.linalg.norm(derivative, axis=1))
-            worst = sizes.argmax()
-            assert sizes[worst] <= limit * slack, (order, sizes[worst], gaps[worst:][:order])
-            widths = widths[:-1] + spans[order:]  # Divided differences, for uneven ticks.
-            derivative = (order + 1) * np.diff(derivative, axis=0) / widths[:, None]
+    rate = rate or round(1 / np.median(gaps))
+    # A step of the system clock takes no time, and the output goes on as after a late tick.
+    is_clock_step = (gaps < 0) | (gaps > _CLOCK_STEP)
+    times = np.r_[0, np.cumsum(np.where(is_clock_step, promises.STALL_SECONDS, gaps))]
+    given = [(*limits, math.inf, math.inf)[:3] for limits in (angular, linear)]
+    steps, limits = (turns(q[:-1], q[1:]), np.diff(p, axis=0)), np.tile(given, (len(q), 1, 1))
+    promises.check_limits(times, steps, limits, rate)
+    promises.check_no_step(times, steps, limits, rate)

@@ -9,10 +9,10 @@ from support.ros_motion import clock, pose, stamp_ns, yaw
 class Simulation:
     """Steps /clock and waits for each tick, which it sees on the recorder `ticks`."""
 
-    def __init__(self, rig):
+    def __init__(self, rig, targets="target_pose", poses="smoothed_pose"):
         self.rig, self.now = rig, 0.0
-        self.poses = self.ticks = rig.record(PoseStamped, "smoothed_pose")
-        self.targets = rig.publisher(PoseStamped, "target_pose")
+        self.poses = self.ticks = rig.record(PoseStamped, poses)
+        self.targets = rig.publisher(PoseStamped, targets)
         self.clock = rig.publisher(Clock, "clock")
 
     def creep(self, step=0.001):
@@ -40,6 +40,18 @@ class Simulation:
     def run(self, seconds, step=0.01):
         for _ in range(round(seconds / step)):
             self.go_to(self.now + step)
+
+    def drift(self, seconds, meanwhile=None):
+        """As `run`, for a node that may be silent: a tick that does not come is not awaited."""
+        for _ in range(round(seconds / 0.01)):
+            if meanwhile:
+                meanwhile()
+            count = len(self.ticks)
+            self.creep(0.01)
+            for _ in range(10):
+                self.rig.sleep(0.001)
+                if len(self.ticks) > count:
+                    break
 
     def run_until(self, condition):
         self.rig.until(condition, meanwhile=lambda: self.run(0.01), every=0)

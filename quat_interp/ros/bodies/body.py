@@ -2,10 +2,11 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ...messages import Floats
 from ...motion import Sample, Smoother, TargetRefused
 from ...settings import Settings
 from ..clock import NodeClock
@@ -89,6 +90,7 @@ class Body:
                 self._usual_frame = target.frame
         except TargetRefused as refusal:
             self.refuse(refusal.cause, source, refusal)
+            self._note_dropped(target.stamp_ns, is_replaced=False)
             return False
         if self.waiting:
             self._overtake(len(self.waiting))
@@ -119,6 +121,7 @@ class Body:
                 except TargetRefused as refusal:
                     del self.waiting[index]
                     self.refuse(refusal.cause, source, refusal)
+                    self._note_dropped(target.stamp_ns, is_replaced=False)
                     continue
                 else:
                     del self.waiting[index]
@@ -135,10 +138,21 @@ class Body:
             self.refuse("frame", *self._give_up(0, why))
 
     def _follow(self, now_ns: int, target: Target | Waypoints) -> None:
+        self._give_engine(now_ns, target)
+        self.refusal = None
+
+    def _note_dropped(self, stamp_ns: int, is_replaced: bool) -> None:
+        """For a subclass that reports the targets which are never followed."""
+
+    def _give_engine(
+        self, now_ns: int, target: Target | Waypoints, grippers: Sequence[Floats] | None = None
+    ) -> None:
         clock = self.context.clock
         if isinstance(target, Waypoints):
             times_ns = clock.from_path_stamps(target.stamps_ns)
-            self.smoother.set_path(now_ns, times_ns, target.orientations, target.positions)
+            self.smoother.set_path(
+                now_ns, times_ns, target.orientations, target.positions, grippers=grippers
+            )
         else:
             self.smoother.set_target(
                 now_ns,
@@ -148,7 +162,6 @@ class Body:
                 angular_velocity=target.angular_velocity,
                 linear_velocity=target.linear_velocity,
             )
-        self.refusal = None
 
     def _set_parent(self, parent: str) -> None:
         if parent != self.parent:
@@ -170,12 +183,13 @@ class Body:
     def _overtake(self, count: int) -> None:
         """Drop the oldest waiting targets: placed later, they would turn the output back."""
         for _ in range(count):
-            self.context.log.refuse("frame", *self._give_up(0, "a newer target came first"))
+            self.context.log.refuse("frame", *self._give_up(0, "a newer target came first", True))
 
-    def _give_up(self, index: int, why: object) -> tuple[str, str]:
+    def _give_up(self, index: int, why: object, is_replaced: bool = False) -> tuple[str, str]:
         """Drop a waiting target. Returns its source and the reason."""
-        _, frame, source, _ = self.waiting[index]
+        _, frame, source, target = self.waiting[index]
         del self.waiting[index]
+        self._note_dropped(target.stamp_ns, is_replaced)
         reason = f"no transform from its frame {frame!r} to parent_frame {self.parent!r}: {why}"
         return source, reason
 

@@ -1,55 +1,218 @@
-"""The body behind the pose topics, which may have to start where the robot really is."""
+"""The body behind the command topics: it has a robot, a gripper and outcomes to report."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Sequence
+from functools import partial
 
-from ..wire.targets import Pose, Target, Waypoints
+from ...messages import Floats
+from ...motion import Sample, TargetRefused
+from ..wire.targets import Grips, Target, Twist, Waypoints, frame_name
 from .body import DEFAULT_PARENT, Body, BodyContext
-from .tf_links import NoTransform
+from .gripper_pairing import GripperPairing
+from .outcomes import Outcome, Outcomes
+from .robot_frame import RobotFrame, RobotPose
+
+# Metres beyond the workspace at which a target counts as missed. A goal on a wall, transformed
+# by tf, is beyond it by rounding.
+OUTSIDE = 1e-3
+_GRIPPER = "a gripper message"
 
 
 class MainBody(Body):
-    """`robot_pose` is `TfLookups.robot_pose`."""
+    """`sample` is what /tf shows. It may be a start pose or a last pose, which are no commands."""
 
-    def __init__(self, context: BodyContext, robot_pose: Callable[[str, str, int], Pose]) -> None:
+    def __init__(self, context: BodyContext, robot_pose: RobotPose) -> None:
         settings = context.settings
         super().__init__(context, settings.child_frame, settings)
-        self._robot_pose = robot_pose
-        self.awaiting_start = settings.start_frame is not None
-        self.start_trouble = ""
-        self._goal: Target | Waypoints | None = None
+        self.robot = RobotFrame(self.smoother, robot_pose)
+        self.outcomes = Outcomes()
+        self._is_held = context.holding
+        self._begin_afresh()
         if settings.start_orientation is not None and not self.awaiting_start:
             self._set_parent(self.parent or DEFAULT_PARENT)
+
+    def _begin_afresh(self) -> None:
+        self.awaiting_start = self.context.settings.start_frame is not None
+        self.gripper = GripperPairing(partial(self.refuse, "gripper", _GRIPPER))
+        self.is_displaced = self.is_outside = self.follows_path = self._is_commanding = False
+        self._followed_ns = 0
+        self._path_grips: Sequence[Floats] | None = None
 
     def reset(self) -> None:
         """Forget the pose, the targets and a parent frame that came from them."""
         self.smoother.reset()
-        self.waiting.clear()
-        self.sample = self._goal = self.refusal = None
-        self.awaiting_start = self.context.settings.start_frame is not None
-        self.start_trouble = ""
+        self.outcomes.end(Outcome.REPLACED)
+        while self.waiting:
+            self.outcomes.add(self.waiting.popleft().target.stamp_ns, Outcome.REPLACED)
+        self.sample = self.refusal = None
+        self.robot.forget()
+        self._begin_afresh()
+        self.apply_hold()
         self._set_parent(self.context.settings.parent_frame or "")
 
-    def try_to_start(self, now_ns: int) -> None:
-        """Take the start pose from tf if it is there, and set out for the newest goal."""
-        start_frame = self.context.settings.start_frame
-        if start_frame is not None and not self.parent:
+    def apply_hold(self) -> None:
+        is_held = self.context.holding or self.robot.is_lost
+        if is_held != self._is_held:
+            self._is_held = is_held
+            (self.smoother.hold if is_held else self.smoother.resume)()
+            self._drop_if_declutched()
+
+    def step(self, now_ns: int) -> Sample | None:
+        """Move on to `now_ns`, and give the sample to command, if there is one."""
+        robot = self.robot
+        if self.awaiting_start and not self._try_to_start(now_ns):
+            return None
+        if robot.is_watched:
+            self._read_robot(now_ns)
+        if self.gripper.is_waiting:
+            self._pass_on_gripper(now_ns)
+        sample = self.smoother.step(now_ns)
+        if sample is None:
+            self._note_silence()
+            return None
+        self.sample = sample
+        if not self._is_commanding:
+            if not self.smoother.has_target:
+                return None
+            self._is_commanding = True
+        if robot.is_lost:
+            # A driver that restarts would get this pose before we hear where its robot now is.
+            return sample if any(sample.angular_velocity + sample.linear_velocity) else None
+        if sample.settled and self.outcomes.active is not None:
+            self.outcomes.end(Outcome.FAILED if self.is_outside else Outcome.SUCCEEDED)
+        return sample
+
+    def offer(self, now_ns: int, target: Target | Waypoints, source: str) -> bool:
+        self.outcomes.hear(now_ns)
+        return super().offer(now_ns, target, source)
+
+    def refuse_unread(self, now_ns: int, stamp_ns: int) -> None:
+        """Report a target that could not be decoded."""
+        self.outcomes.hear(now_ns)
+        self._note_dropped(stamp_ns, is_replaced=False)
+
+    def jog(self, now_ns: int, twist: Twist) -> None:
+        frame = frame_name(twist.frame)
+        is_own = frame in (self.child, self.context.settings.start_frame)
+        if not is_own and frame and self.parent and frame != self.parent:
+            raise TargetRefused(
+                "frame",
+                f"its frame {frame!r} is neither the parent {self.parent!r}"
+                f" nor the output {self.child!r}",
+            )
+        if self.awaiting_start:
+            if not is_own:
+                self._set_parent(self.parent or frame)
             return
-        try:
-            pose = self._robot_pose(self.parent, start_frame, now_ns) if start_frame else None
-            # So far the engine has only vetted targets; it must not take one for the start.
-            self.smoother.reset()
-            if pose is not None:
-                self.smoother.start_at(*pose)
-        except (NoTransform, ValueError) as error:
-            self.start_trouble = str(error)
-            return
-        self.awaiting_start = False
-        if isinstance(goal := self._goal, Target):
-            goal = Target(goal.frame, 0, goal.orientation, goal.position)
-        if goal is not None:
-            self.offer(now_ns, goal._replace(frame=b""), "the target that waited for start_frame")
+        # A joystick at rest asks for nothing, so it must not start the commands.
+        if self.smoother.has_target or any(twist.angular + twist.linear):
+            axes = "child" if is_own else "parent"
+            self.smoother.set_twist(now_ns, twist.angular, twist.linear, axes)
+            self._overtake(len(self.waiting))
+            self.outcomes.end(Outcome.REPLACED)
+            self._last_targets.clear()
+            self.is_displaced = self.is_outside = self.follows_path = False
+        self.refusal = None
+
+    def grip(self, now_ns: int, grips: Grips) -> None:
+        self.gripper.hear_values(now_ns, grips)
+        self._pass_on_gripper(now_ns)
+
+    def grip_along_path(self, now_ns: int, grips: Grips) -> None:
+        self.gripper.hear_path(now_ns, grips)
+        self._pass_on_gripper(now_ns)
+
+    def void_schedule(self) -> None:
+        """The engine drops its waypoints when time goes back, and rests short of the goal."""
+        if self.follows_path or self.context.settings.mode == "timed":
+            self.outcomes.end(Outcome.FAILED)
 
     def _follow(self, now_ns: int, target: Target | Waypoints) -> None:
-        super()._follow(now_ns, target)
-        if self.awaiting_start:
-            self._goal = target
+        is_path = isinstance(target, Waypoints)
+        try:
+            self._give_engine(now_ns, target)
+        except TargetRefused as refusal:
+            if not (self.awaiting_start and refusal.cause == "no_start"):
+                raise
+        self.outcomes.begin(target)
+        self.refusal, self.is_displaced, self.follows_path = None, False, is_path
+        self._followed_ns, self._path_grips = target.stamp_ns, None
+        self.is_outside = self._leaves_workspace(target)
+        self._drop_if_declutched()
+        if self.gripper.is_waiting:
+            self._pass_on_gripper(now_ns)
+
+    def _note_dropped(self, stamp_ns: int, is_replaced: bool) -> None:
+        self.outcomes.add(stamp_ns, Outcome.REPLACED if is_replaced else Outcome.FAILED)
+        if not is_replaced:
+            self.gripper.note_refused(stamp_ns)
+
+    def _drop_if_declutched(self) -> None:
+        """On hold, `relative` keeps no pose for later."""
+        if self._is_held and self.context.settings.relative and not self.follows_path:
+            self.outcomes.end(Outcome.REPLACED)
+
+    def _leaves_workspace(self, target: Target | Waypoints) -> bool:
+        settings = self.context.settings
+        if settings.workspace_min is None and settings.workspace_max is None:
+            return False
+        if isinstance(target, Waypoints):
+            points = target.positions
+        else:
+            points = [target.position] if target.position and not settings.relative else []
+        lows = settings.workspace_min or (-math.inf,) * 3
+        highs = settings.workspace_max or (math.inf,) * 3
+        return any(
+            min(values) < low - OUTSIDE or max(values) > high + OUTSIDE
+            for values, low, high in zip(zip(*points, strict=True), lows, highs, strict=False)
+        )
+
+    def _pass_on_gripper(self, now_ns: int) -> None:
+        path = self.outcomes.active
+        if isinstance(path, Waypoints) and (rows := self.gripper.rows_for(path)):
+            self._path_grips = rows
+            try:
+                self._give_engine(now_ns, path, rows)  # The same path again only takes the rows.
+            except TargetRefused as refusal:
+                self.refuse(refusal.cause, _GRIPPER, refusal)
+        if not self.awaiting_start:
+            for values in self.gripper.due(now_ns, self._followed_ns, bool(self.waiting)):
+                self.smoother.set_gripper(values)
+
+    def _try_to_start(self, now_ns: int) -> bool:
+        """Take the start pose from tf if it is there, and set out for the newest goal."""
+        name = self.context.settings.start_frame
+        if (name and not self.parent) or not self.robot.is_due(now_ns):
+            return False
+        # So far the engine has only vetted targets; it must not take one for the start.
+        if not self.robot.start(self.parent, name, now_ns):
+            return False
+        self.awaiting_start = False
+        if isinstance(goal := self.outcomes.active, Target):
+            goal = Target(goal.frame, 0, goal.orientation, goal.position)
+        try:
+            if goal is not None:
+                self._give_engine(now_ns, goal, self._path_grips)
+        except TargetRefused as refusal:
+            self.refuse(refusal.cause, "the target that waited for start_frame", refusal)
+            self.gripper.note_refused(self._followed_ns)
+            self.outcomes.end(Outcome.FAILED)
+            self._followed_ns = 0
+        return True
+
+    def _read_robot(self, now_ns: int) -> None:
+        has_begun = self.sample is not None
+        if self.robot.is_due(now_ns) or (not has_begun and self.smoother.has_target):
+            self.robot.read(self.parent, now_ns, has_begun)
+            self.apply_hold()
+
+    def _note_silence(self) -> None:
+        """With `stop_when_stale` the last sample stands. Otherwise the pose has been forgotten."""
+        if self.sample is None:
+            return
+        if not self.smoother.has_target:
+            self.sample, self._is_commanding, self.is_displaced = None, False, True
+            self.outcomes.end(Outcome.FAILED)
+        elif not self.sample.settled:  # It came to rest on the very tick that ended the output.
+            self.sample = self.sample._replace(settled=True)
+            self.outcomes.end(Outcome.FAILED if self.is_outside else Outcome.SUCCEEDED)

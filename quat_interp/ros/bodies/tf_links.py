@@ -72,6 +72,10 @@ class TfLinks:
         """Whether the transform of `child` is a part of that from `parent` to `frame`."""
         return child.encode() in self._between(parent, frame)
 
+    def is_static(self, parent: str, frame: str) -> bool:
+        """Whether no moving link lies between the two."""
+        return all(self._links[child].static for child in self._between(parent, frame))
+
     def check_newest(self, parent: str, frame: str, stamp_ns: int, now_ns: int) -> float:
         """Raise NoTransform unless tf's newest transform may serve for `stamp_ns` (0: now).
 

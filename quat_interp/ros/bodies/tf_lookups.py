@@ -82,14 +82,17 @@ class TfLookups:
             for child, transform in self._links.keep_only_static():
                 self._store(child, transform, is_static=True)
 
-    def robot_pose(self, parent: str, frame: str, now_ns: int) -> Pose:
-        """Where `frame` is now. Stops listening afterwards, unless targets need it."""
-        pose = self._newest(parent, frame, 0, now_ns)
-        if not self._places_targets:
+    def robot_pose(self, parent: str, frame: str, now_ns: int) -> tuple[Pose, bool]:
+        """Where `frame` is now, and whether it is static: then only targets need us to listen."""
+        pose, is_static = (
+            self._newest(parent, frame, 0, now_ns),
+            self._links.is_static(parent, frame),
+        )
+        if is_static and not self._places_targets:
             for topic in self._topics:
                 topic.close()
             self._topics, self._buffer, self._links, self.listening = (), None, TfLinks(), False
-        return pose
+        return pose, is_static
 
     def target_frame(self, parent: str, frame: str, child: str, stamp_ns: int, now_ns: int) -> Pose:
         """Where the frame of a target for the output `child` was at its stamp (0: now)."""

@@ -29,6 +29,19 @@ class BodyState(NamedTuple):
     stream_ended: bool = False  # On purpose.
 
 
+class MainState(NamedTuple):
+    """What only the main body has."""
+
+    has_target: bool = True
+    follows_path: bool = False
+    is_outside: bool = False  # Its newest target is, of the workspace.
+    awaiting_start: bool = False
+    start_frame: str | None = None  # The one that it started from.
+    robot_trouble: str = ""  # Why tf does not give that.
+    robot_waits: int = 0  # Rises while the output waits for the robot.
+    is_displaced: bool = False
+
+
 class Tf2State(NamedTuple):
     state: str = "unavailable"
     checks: int = 0
@@ -51,8 +64,8 @@ class Snapshot:
     holding: bool = False
     settled: bool = False
     input_topics: Sequence[str] = ()
-    awaiting_start: bool = False
-    start_trouble: str = ""
+    main: MainState = field(default_factory=MainState)
+    button_died: bool = False
     refused: Mapping[str, int] = field(default_factory=dict)
     findings: Mapping[str, str] = field(default_factory=dict)  # Worded by their finders, by kind.
     tf2: Tf2State = field(default_factory=Tf2State)
@@ -78,6 +91,7 @@ def diagnose(history: Sequence[Snapshot]) -> Report:
     *_, before, now = history
     found = [
         *_tf2_problems(before, now),
+        *_robot_problems(before, now),
         *([Problem(awaited)] if (awaited := waiting_for(now)) else []),
         *_refusal_problems(before, now),
         *_motion_problems(before, now),
@@ -100,18 +114,23 @@ def waiting_for(now: Snapshot) -> str:
     main, start_frame = now.bodies[0], now.settings.start_frame
     if now.simulated and not now.now_ns:
         return "Waiting for /clock, because use_sim_time is true"
-    if now.awaiting_start and main.parent:
-        why = f": {now.start_trouble}" if now.start_trouble else ""
+    if now.main.awaiting_start and main.parent:
+        why = f": {now.main.robot_trouble}" if now.main.robot_trouble else ""
         return f"Waiting for tf to give start_frame {start_frame!r} in {main.parent!r}{why}"
-    if main.has_output or len(now.bodies) > 1:
+    if (main.has_output and now.main.has_target) or len(now.bodies) > 1:
         return ""
-    then = f", then for start_frame {start_frame!r} in its frame" if now.awaiting_start else ""
+    if now.main.has_target and not now.main.awaiting_start:
+        if now.holding:
+            return "Waiting for the hold to end, before the first output"
+        if now.main.robot_trouble:
+            return "Waiting for the robot's tf, before the first output"
+    then = f", then for start_frame {start_frame!r} in its frame" if now.main.awaiting_start else ""
     return f"Waiting for a target on {', '.join(now.input_topics)}{then}"
 
 
 def describe_output(now: Snapshot) -> str:
     main, settings = now.bodies[0], now.settings
-    if not main.has_output:
+    if not (main.has_output and now.main.has_target):
         rate = min(settings.tf_rate, settings.rate)
         return f"Publishing the frames from target_tf on /tf at {rate:g} Hz"
     text = f"Publishing {main.child!r} in {main.parent!r} at {settings.rate:g} Hz"
@@ -124,6 +143,28 @@ def _tf2_problems(before: Snapshot, now: Snapshot) -> Iterator[Problem]:
     failed = now.tf2.state == "failed" or now.tf2.failures > before.tf2.failures
     if failed and now.settings.tf2_check_period:
         yield Problem(now.tf2.failure, "tf2_check", is_error=True)
+
+
+def _robot_problems(before: Snapshot, now: Snapshot) -> Iterator[Problem]:
+    main, status, frame = now.main, now.bodies[0].status, now.main.start_frame
+    if main.robot_trouble and not main.awaiting_start:
+        text = f"The output is stopped until tf gives the robot again: {main.robot_trouble}"
+        yield Problem(text, "robot_lost", is_error=True)
+    elif status.waiting_for_robot or main.robot_waits > before.main.robot_waits:
+        text = (
+            f"The output waits for the robot: {frame!r} is beyond max_tracking_distance"
+            " or max_tracking_angle from it"
+        )
+        yield Problem(text, "robot_far")
+    if main.is_displaced or status.displacements > before.bodies[0].status.displacements:
+        text = f"The robot's {frame!r} is away from the resting output, whose pose was forgotten"
+        yield Problem(text, "displaced")
+    if not main.awaiting_start and frame != now.settings.start_frame:
+        yield Problem("start_frame has changed, which takes effect at ~/reset", "start_frame")
+    if main.is_outside:
+        yield Problem("The newest target is outside the workspace, so the output stops short")
+    if now.button_died:
+        yield Problem("Holding, because the stream on engage stopped while true", "engage")
 
 
 def _refusal_problems(before: Snapshot, now: Snapshot) -> Iterator[Problem]:
@@ -151,15 +192,22 @@ def _motion_problems(before: Snapshot, now: Snapshot) -> Iterator[Problem]:
             )
             yield Problem(text, limit)
         if status.clock_offset is not None:
+            is_path = body is now.bodies[0] and now.main.follows_path
+            is_awaited = status.clock_offset > 0 and (is_path or now.settings.mode == "timed")
+            effect = (
+                "the output may be that late" if is_awaited else "following them by arrival time"
+            )
             text = (
                 f"Target stamps are {status.clock_offset:+.3f} s from this node's clock;"
-                " following them by arrival time. Check use_sim_time and clock sync"
+                f" {effect}. Check use_sim_time and clock sync"
             )
             yield Problem(text, "clock_offset")
         if status.stale and status.streaming and not body.stream_ended:
             yield Problem("The stream of targets has stopped")
     if (stalls := _stalls(now)) > _stalls(before):
         text = f"The tick stalled, and the output resumed from rest ({stalls} stalls so far)"
+        if stalls > _stalls(before) + 1:
+            text += ". It keeps stalling, which makes the output slow"
         yield Problem(text, "stall")
     if len(now.bodies) > 1 and not now.settings.tf_rate:
         yield Problem("Frames from target_tf have no output, because tf_rate is 0", "tf_rate")
@@ -198,6 +246,8 @@ def _figures(before: Snapshot, now: Snapshot) -> dict[str, object]:
         "stale": any(status.stale for status in statuses),
         "settled": now.settled,
         "holding": now.holding,
+        "waiting_for_robot": statuses[0].waiting_for_robot,
+        "displacements": statuses[0].displacements,
         "held_back_by": next((s.held_back_by for s in statuses if s.held_back_by), "none"),
         "bodies": len(now.bodies) - 1,
         "refused": sum(now.refused.values()),

@@ -10,10 +10,12 @@ from rclpy.node import Node
 from rclpy.time import Time
 
 from ..bodies.body import Body
+from ..bodies.main_body import MainBody
 from ..loop import Loop
+from ..topics import TARGETS
 from ..transport.publishers import create_publisher
 from . import diagnostics
-from .diagnostics import BodyState, Report, Snapshot, Tf2State
+from .diagnostics import BodyState, MainState, Report, Snapshot, Tf2State
 from .shared_outputs import OutputMonitor, find_frame
 from .tf2_check import Tf2Check
 
@@ -69,9 +71,11 @@ class Reporter:
                 simulated=loop.clock.simulated,
                 holding=loop.context.holding,
                 settled=loop.publishers.settled,
-                input_topics=[each.topic for each in loop.subscriptions.inputs],
-                awaiting_start=loop.main.awaiting_start,
-                start_trouble=loop.main.start_trouble,
+                input_topics=[
+                    each.topic for each in loop.subscriptions.inputs if each.name in TARGETS
+                ],
+                main=_main_state_of(loop.main),
+                button_died=loop.holds.button_died,
                 refused=dict(loop.log.refused),
                 findings=findings | loop.log.take_incidents(),
                 tf2=Tf2State(check.state, check.checks, check.failures, check.error, check.failure),
@@ -113,6 +117,19 @@ class Reporter:
         message = DiagnosticArray(status=[status])
         message.header.stamp = Time(nanoseconds=stamp_ns).to_msg()
         self._publisher.publish(message)
+
+
+def _main_state_of(main: MainBody) -> MainState:
+    return MainState(
+        has_target=main.smoother.has_target,
+        follows_path=main.follows_path,
+        is_outside=main.is_outside,
+        awaiting_start=main.awaiting_start,
+        start_frame=main.robot.name,
+        robot_trouble=main.robot.trouble,
+        robot_waits=main.robot.waits,
+        is_displaced=main.is_displaced,
+    )
 
 
 def _state_of(body: Body) -> BodyState:

@@ -20,10 +20,14 @@ class Subscriptions:
         self.to_wait_on: list[Any] = []
         self._to_survey = cycle(inputs)
         self._connected: list[PolledSubscription] = []
+        self._newly_heard: PolledSubscription | None = None  # It need not wait for its turn.
 
     def survey(self) -> None:
         """Note which topics have publishers. Reading the graph is slow, so topics take turns."""
         next(self._to_survey).survey()
+        if self._newly_heard:
+            self._newly_heard.survey()
+            self._newly_heard = None
         self._connected = [each for each in self.inputs if each.publishers]
         self.to_wait_on = [one for each in self._connected for one in each.subscriptions]
 
@@ -35,6 +39,8 @@ class Subscriptions:
             for delivery in subscription.take():
                 arrival_ns = max(delivery[1]["received_timestamp"], arrival_ns)
                 taken.append((arrival_ns, subscription, delivery))
+                if not subscription.publishers:
+                    self._newly_heard = subscription
         if len(taken) > 1:
             taken.sort(key=itemgetter(0))
         return taken

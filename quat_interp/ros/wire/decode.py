@@ -4,24 +4,29 @@ Building rclpy's message objects costs ten times as much, and would not let a hu
 refused before it is unpacked. A truncated message raises `struct.error`.
 """
 
-from struct import Struct
+import math
+from struct import Struct, unpack_from
 
 from ... import messages
+from ...messages import Floats
 from ...motion import MAX_WAYPOINTS, TargetRefused
-from .targets import Target, Waypoints
+from .targets import Grips, Target, Twist, Waypoints
 
 MAX_TRANSFORMS = 10_000  # In one message. Decoding that many already takes a tick of 100 Hz.
+MAX_JOINTS = 64  # Of a gripper. A five-fingered hand has 24.
 PREAMBLE_BYTES = 4  # CDR aligns each number to its size, counting from the end of the preamble.
-_END_OF_STAMPS_NS = 2**31 * 1_000_000_000
+END_OF_STAMPS_NS = 2**31 * 1_000_000_000
 _LITTLE_ENDIAN = b"\x00\x01"
 
 _count_at = Struct("<I").unpack_from
 _stamp_and_length_at = Struct("<iII").unpack_from
 _quaternion_at = Struct("<4d").unpack_from
 _pose_at = Struct("<7d").unpack_from
+_twist_at = Struct("<6d").unpack_from
+_flag_at = Struct("?").unpack_from
 _imu_at = Struct("<25d").unpack_from
 _odometry_at = Struct("<7d288x42d").unpack_from
-_POSE_SIZE = 56
+_POSE_SIZE, _DURATION_SIZE = 56, 8
 
 
 def orientation(data: bytes) -> Target:
@@ -30,6 +35,7 @@ def orientation(data: bytes) -> Target:
 
 
 def pose(data: bytes) -> Target:
+    """A PoseStamped, or a PoseWithCovarianceStamped, which begins alike."""
     frame, stamp_ns, end = _first_header(data)
     numbers = _pose_at(data, _doubles_after(end))
     return Target(frame, stamp_ns, numbers[3:], numbers[:3])
@@ -80,6 +86,41 @@ def path(data: bytes) -> Waypoints:
     )
 
 
+def twist(data: bytes) -> Twist:
+    frame, _, end = _first_header(data)
+    numbers = _twist_at(data, _doubles_after(end))
+    return Twist(frame, numbers[3:], numbers[:3])
+
+
+def flag(data: bytes) -> bool:
+    return bool(_flag_at(data, PREAMBLE_BYTES)[0])
+
+
+def joint_state(data: bytes) -> Grips:
+    _, stamp_ns, end = _first_header(data)
+    names, end = _joint_names(data, end)
+    return _finite(Grips(stamp_ns, names, [_joint_values(data, end)[0]]))
+
+
+def joint_trajectory(data: bytes) -> Grips:
+    _, stamp_ns, end = _first_header(data)
+    names, end = _joint_names(data, end)
+    count, end = _length(data, end, MAX_WAYPOINTS, "points")
+    rows = []
+    for _ in range(count):
+        positions, end = _joint_values(data, end)
+        rows.append(positions)
+        for _unused in ("velocities", "accelerations", "effort"):
+            _, end = _joint_values(data, end)
+        end += _DURATION_SIZE
+    return _finite(Grips(stamp_ns, names, rows))
+
+
+def header_stamp(data: bytes) -> int:
+    """The stamp of a message that cannot be read as a whole; 0 if not even that can."""
+    return _stamp(data) if data.startswith(_LITTLE_ENDIAN) else 0
+
+
 def transforms(data: bytes, limit: int) -> list[tuple[bytes, Target]]:
     """Each child frame of a TFMessage with its pose. Refuses one of more than `limit`."""
     _require_little_endian(data)
@@ -99,9 +140,44 @@ def transforms(data: bytes, limit: int) -> list[tuple[bytes, Target]]:
 
 def clock(data: bytes) -> int | None:
     """The time in a Clock message, or None if no stamp could hold it."""
+    time_ns = _stamp(data)
+    return time_ns if 0 <= time_ns < END_OF_STAMPS_NS else None
+
+
+def _stamp(data: bytes) -> int:
     seconds, nanoseconds, _ = _stamp_and_length_at(data.ljust(16, b"\0"), PREAMBLE_BYTES)
-    time_ns: int = seconds * 1_000_000_000 + nanoseconds
-    return time_ns if 0 <= time_ns < _END_OF_STAMPS_NS else None
+    return int(seconds * 1_000_000_000 + nanoseconds)
+
+
+def _length(data: bytes, start: int, limit: int, what: str) -> tuple[int, int]:
+    start += -start % 4
+    (count,) = _count_at(data, start)
+    if count > limit:
+        raise TargetRefused("gripper", f"it has {count} {what}; the limit is {limit}")
+    return count, start + 4
+
+
+def _joint_names(data: bytes, start: int) -> tuple[tuple[str, ...], int]:
+    count, end = _length(data, start, MAX_JOINTS, "joints")
+    names = []
+    for _ in range(count):
+        name, end = _string(data, end)
+        names.append(name.decode(errors="replace"))
+    return tuple(names), end
+
+
+def _joint_values(data: bytes, start: int) -> tuple[Floats, int]:
+    count, end = _length(data, start, MAX_JOINTS, "joints")
+    if not count:  # An empty sequence is not aligned.
+        return (), end
+    end = _doubles_after(end)
+    return unpack_from(f"<{count}d", data, end), end + 8 * count
+
+
+def _finite(grips: Grips) -> Grips:
+    if not all(math.isfinite(value) for row in grips.rows for value in row):
+        raise TargetRefused("not_finite", "a gripper position is not finite")
+    return grips
 
 
 def _require_little_endian(data: bytes) -> None:

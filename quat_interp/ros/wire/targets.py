@@ -47,6 +47,22 @@ class Waypoints(NamedTuple):
         )
 
 
+class Twist(NamedTuple):
+    """Velocities along the axes of `frame`."""
+
+    frame: bytes
+    angular: Floats
+    linear: Floats
+
+
+class Grips(NamedTuple):
+    """Gripper positions: one row, or one for each pose of a path. `names` may be empty."""
+
+    stamp_ns: int
+    names: tuple[str, ...]
+    rows: list[Floats]
+
+
 def _moved(frame_pose: Pose, point: Floats) -> Floats:
     turn, (x, y, z) = frame_pose
     dx, dy, dz = floats.rotate(turn, point)

@@ -7,7 +7,12 @@ from functools import partial
 from itertools import pairwise
 from typing import Any
 
-from geometry_msgs.msg import PoseStamped, QuaternionStamped
+from geometry_msgs.msg import (
+    PoseStamped,
+    PoseWithCovarianceStamped,
+    QuaternionStamped,
+    TwistStamped,
+)
 from nav_msgs.msg import Odometry, Path
 from rclpy.node import Node
 from rclpy.serialization import deserialize_message
@@ -17,6 +22,7 @@ from std_msgs.msg import Bool
 from tf2_msgs.msg import TFMessage
 
 from ....motion import TargetRefused
+from ...topics import COMMANDS
 from ...transport.polled import PolledSubscription
 from ...wire import decode
 from ...wire.targets import Target, frame_name
@@ -26,6 +32,7 @@ from .scene import Scene
 
 _TARGETS = (
     ("target_pose", PoseStamped, decode.pose),
+    ("target_pose_with_covariance", PoseWithCovarianceStamped, decode.pose),
     ("target_orientation", QuaternionStamped, decode.orientation),
     ("target_imu", Imu, decode.imu),
     ("target_odom", Odometry, decode.odometry),
@@ -52,15 +59,15 @@ class Listener:
         self._targets = {passive(kind, topic, 1): read for topic, kind, read in _TARGETS}
         self._bodies = passive(TFMessage, "target_tf", _TF_DEPTH)
         self._paths = PolledSubscription(node, Path, "target_path", 1)  # Large, and sent once.
-        self._inputs = [*self._targets, self._paths, self._bodies]
+        self._twists = passive(TwistStamped, "target_twist", 1)
+        self._inputs = [*self._targets, self._paths, self._twists, self._bodies]
 
     def survey(self, own_publishers: int) -> None:
         for source in self._inputs:
             source.survey()
         senders = sum(source.publishers for source in self._inputs) - own_publishers
-        topics = [source.topic for source in self._outputs]
-        readers = sum(map(self._node.count_subscribers, topics)) - len(topics)
-        readers += self._node.count_subscribers(self._node.resolve_topic_name("smoothed_twist"))
+        topics = map(self._node.resolve_topic_name, COMMANDS)
+        readers = sum(map(self._node.count_subscribers, topics)) - len(self._outputs)
         self._scene.has_peers = senders > 0 or readers > 0
 
     def listen(self, now: float) -> None:
@@ -75,6 +82,9 @@ class Listener:
         for pose in _poses(self._targets):
             if not self._is_ours(pose):
                 scene.hear_target(now, pose)
+        for twist in _decoded(self._twists, decode.twist):
+            if any(twist.angular + twist.linear):
+                scene.hear_jog(now)
         for path in _decoded(self._paths, decode.path):
             rows = zip(path.orientations, path.positions, strict=True)
             poses = [found for row in rows if (found := _pose(Target(path.frame, 0, *row)))]

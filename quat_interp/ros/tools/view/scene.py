@@ -97,6 +97,9 @@ class Scene:
             self._path = PendingPath(now, times, [move.carry(pose) for pose in poses])
             self._target, self._target_at = self._path.remaining[-1], now
 
+    def hear_jog(self, now: float) -> None:
+        self._steered_at, self._dragged, self._target, self._path = now, False, None, None
+
     def hear_body_target(self, now: float, child: str, pose: FramedPose) -> None:
         self._body_targets[child] = now, pose
 

@@ -1,0 +1,94 @@
+"""Pairs gripper messages with the poses and paths that they belong to. Needs no ROS.
+
+They come on topics of their own, so either may be first. Taken at once, a value that is ahead of
+its goal would go with the goal before, and the gripper would close a whole move early.
+"""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+
+from ...messages import Floats
+from ...motion import TargetRefused
+from ..wire.targets import Grips, Waypoints
+
+# Two messages sent together arrive well within this. A value that has no pose of its own, as from
+# a button, then goes with the newest, so this is also its lag.
+POSE_PATIENCE_NS = 100_000_000
+# A gripper path means nothing alone, so it can afford to wait for a path of megabytes.
+PATH_PATIENCE_NS = 1_000_000_000
+_MOST_WAITING = 256  # A tenth of a second of the fastest stream that the node takes.
+
+
+class GripperPairing:
+    """`names` are those of the first message; every row is put in their order."""
+
+    def __init__(self, refuse: Callable[[str], None]) -> None:
+        self._refuse = refuse
+        self.names: tuple[str, ...] = ()
+        self._width = 0
+        self._values: deque[tuple[int, Grips]] = deque(maxlen=_MOST_WAITING)
+        self._path: tuple[int, Grips] | None = None
+        self._refused_ns: deque[int] = deque(maxlen=_MOST_WAITING)
+        self.is_waiting = False
+
+    def hear_values(self, now_ns: int, grips: Grips) -> None:
+        self._values.append((now_ns, self._in_order(grips)))
+        self.is_waiting = True
+
+    def hear_path(self, now_ns: int, grips: Grips) -> None:
+        if not grips.stamp_ns:
+            raise TargetRefused("gripper", "it needs the header stamp of its path, and not zero")
+        self._path, self.is_waiting = (now_ns, self._in_order(grips)), True
+
+    def note_refused(self, stamp_ns: int) -> None:
+        """The output will not go to the target with this stamp."""
+        if stamp_ns:
+            self._refused_ns.append(stamp_ns)
+
+    def rows_for(self, path: Waypoints) -> list[Floats] | None:
+        """The waiting gripper path, if it is this path's."""
+        if self._path is None or self._path[1].stamp_ns != path.stamp_ns:
+            return None
+        rows, self._path = self._path[1].rows, None
+        if len(rows) == len(path.stamps_ns):
+            return rows
+        self._refuse(f"it has {len(rows)} points, and its path {len(path.stamps_ns)} poses")
+        return None
+
+    def due(self, now_ns: int, followed_ns: int, awaits_tf: bool) -> Iterator[Floats]:
+        """The values that go with the target being followed, whose stamp is `followed_ns`."""
+        values = self._values
+        while values:
+            since_ns, grips = values[0]
+            is_ahead = grips.stamp_ns > followed_ns
+            if grips.stamp_ns != followed_ns and grips.stamp_ns in self._refused_ns:
+                self._refuse("the pose with its stamp was refused")
+            elif (is_ahead and abs(now_ns - since_ns) < POSE_PATIENCE_NS) or (
+                awaits_tf and (is_ahead or not grips.stamp_ns)
+            ):
+                break
+            else:
+                yield grips.rows[0]
+            values.popleft()
+        if self._path and not awaits_tf and abs(now_ns - self._path[0]) > PATH_PATIENCE_NS:
+            self._path = None
+            self._refuse("no path that is playing has its header stamp")
+        self.is_waiting = bool(values or self._path)
+
+    def _in_order(self, grips: Grips) -> Grips:
+        names, widths = grips.names, {len(row) for row in grips.rows}
+        width = len(names) or max(widths, default=0)
+        if not width or widths != {width} or len(set(names)) != len(names):
+            raise TargetRefused("gripper", "it needs one position for each of its joints")
+        if not self._width:
+            self.names, self._width = names, width
+        if width != self._width or set(names) != set(self.names):
+            raise TargetRefused(
+                "gripper",
+                f"its joints are {list(names) or width!s:.80},"
+                f" and were {list(self.names) or self._width!s:.80}; ~/reset forgets those",
+            )
+        if names == self.names:
+            return grips
+        order = [names.index(name) for name in self.names]
+        return grips._replace(rows=[tuple(row[i] for i in order) for row in grips.rows])
