@@ -85,6 +85,12 @@ def test_with_silent_commands_a_live_robot_beats_the_output_on_tf(time, x):
     assert_same(scene.picture(10).handle, at(x))
 
 
+def test_a_drag_must_not_fight_a_jog():
+    scene = scene_of()
+    scene.hear_jog(10.0)
+    assert scene.picture(11.0).steered and not scene.picture(13.0).steered
+
+
 def test_a_static_start_frame_is_no_place_for_the_handle_once_the_output_has_left_it():
     scene = scene_of(parent_frame="base", start_frame="home")
     scene.tf.set("home", at(0.5), STATIC)

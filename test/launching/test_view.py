@@ -7,7 +7,7 @@ import yaml
 
 pytest.importorskip("rclpy")
 
-from geometry_msgs.msg import PoseStamped, QuaternionStamped
+from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped, QuaternionStamped
 from nav_msgs.msg import Odometry, Path
 from sensor_msgs.msg import Imu
 from visualization_msgs.msg import Marker, MarkerArray
@@ -72,9 +72,14 @@ def as_odometry(message):
     return odometry
 
 
+def with_covariance(message):
+    return PoseWithCovarianceStamped(header=message.header, pose=as_odometry(message).pose)
+
+
 SENT = pose(yaw(90), (1, 2, 3), frame="base")
 INPUTS = {
     "target_pose": (SENT, (1, 2, 3)),
+    "target_pose_with_covariance": (with_covariance(SENT), (1, 2, 3)),
     "target_odom": (as_odometry(SENT), (1, 2, 3)),
     "target_orientation": (quaternion(yaw(90), frame="base"), (0, 0, 0)),
     "target_imu": (headed(Imu(orientation=SENT.pose.orientation), "sensor"), (0, 0, 0)),
