@@ -8,7 +8,8 @@ from .intake import checks, outliers, stream
 from .intake.checks import Target
 from .planning import predict, straight
 from .planning.forecast import Forecast
-from .planning.plan import Plan, braking, plan_to
+from .planning.plan import S_CURVE, Plan, braking, plan_to
+from .planning.reference import time_at_the_limits
 from .planning.straight import Request
 from .spaces import ROTATIONS, Point, Space, Spaces
 from .state import Body, Channel, channels
@@ -20,7 +21,10 @@ from .tracking.walls import Walls
 ABSENT, OVERTAKEN, REPEATED, NEW = 0.0, 1.0, 2.0, 3.0
 
 
+@formula
 def follow(channel: Channel, plan: Plan) -> None:
+    if channel.plan.shape == S_CURVE:
+        channel.output.fine_left = time_at_the_limits(channel.plan)
     channel.plan, channel.is_settled = plan, False
     channel.output.piece_left = 0.0
 
@@ -186,14 +190,14 @@ def hear(body: Body, now: float, is_in_time: bool) -> None:
 
 
 @formula
-def rebound(channel: Channel, limits: Limits, box: Walls, leap: float) -> None:
+def rebound(channel: Channel, limits: Limits, piece: float, box: Walls, leap: float) -> None:
     """Take up changed settings. A plan that was built from the old limits is dropped."""
     old = channel.limits
     if limits.jerk < old.jerk:
         channel.former_jerk = maximum(channel.former_jerk, old.jerk)
     if abs(Vector(limits) - old) > 0.0 and channel.plan.obeys_limits and not channel.is_settled:
         follow(channel, plan_to(channel.plan.goal))
-    channel.limits, channel.walls, channel.leap = limits, box, leap
+    channel.limits, channel.longest_piece, channel.walls, channel.leap = limits, piece, box, leap
 
 
 @formula

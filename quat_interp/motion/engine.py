@@ -96,8 +96,10 @@ class Engine:
                 to_euler(orientation) if is_level else self.kernels.orientation(orientation)
             )
         for channel, point in zip(channels(self.body), (orientation, position), strict=True):
-            if point is not None:
-                has_goal = channel.stream.count or not (channel.is_settled or self.jog)
+            if point is not None and channel.plan.moves_goal:
+                channel.output.point = channel.plan.goal = point
+            elif point is not None:
+                has_goal = channel.stream.count or not channel.is_settled
                 channel.plan = plan_to(channel.plan.goal if has_goal else point)
                 channel.output.point, channel.is_settled = point, channel.plan.goal == point
                 channel.is_known = channel.is_shown = True

@@ -9,7 +9,7 @@ from ..settings import Settings
 
 # Steering towards a goal acts once a tick, within these bounds: faster only costs time, and slower
 # is too coarse to brake with.
-_SHORTEST_STEERING, LONGEST_PIECE = 0.001, 0.01
+SHORTEST_PIECE, LONGEST_PIECE = 0.001, 0.01
 # A smooth reference is followed to micrometres with steps this long, for a fifth of the work.
 _SHORTEST_FOLLOWING = 0.005
 
@@ -47,7 +47,7 @@ class Rules:
 
 def rules_for(settings: Settings) -> Rules:
     is_slerp, is_timed = settings.mode == "slerp", settings.mode == "timed"
-    steering_time = clamp(1.0 / settings.rate, _SHORTEST_STEERING, LONGEST_PIECE)
+    steering_time = clamp(1.0 / settings.rate, SHORTEST_PIECE, LONGEST_PIECE)
     threshold = settings.nlerp_threshold
     return Rules(
         predicts=settings.mode == "predict",

@@ -7,6 +7,7 @@ from typing import Any
 
 from ..rotation import Slerp, floats
 from ..settings import SettingError, Settings
+from .body import hear
 from .engine import Engine
 from .intake.checks import Target, TargetRefused, as_target
 from .intake.path_checks import check_path
@@ -125,6 +126,8 @@ class Smoother:
             if self._clutch is not None:
                 target = engine.check(Target(*target), is_anywhere=True)
                 if self._is_held or (self._clutch.is_released and engine.is_stopping):
+                    if self.has_target:  # The sender is alive, although it moves nothing.
+                        hear(engine.body, now, False)
                     return
                 target = self._clutch.image_of(engine, now, target)
             engine.take(now, stamp, target)

@@ -8,11 +8,14 @@ from ..settings import Settings
 from .intake.stream import Stream
 from .planning.forecast import Forecast
 from .planning.plan import Plan, plan_to
-from .rules import Rules, rules_for
+from .rules import LONGEST_PIECE, SHORTEST_PIECE, Rules, rules_for
 from .spaces import LEVEL_ROTATIONS, POSITIONS, ROTATIONS, Point, Space, Spaces
 from .tracking.limits import Limits
 from .tracking.walls import Walls
 
+# Braking in pieces of constant jerk may end a piece's worth of full jerk or acceleration too far.
+# Pieces are this share of the time in which that would amount to the space's tolerance.
+_FINENESS = 0.67
 POLES = Walls(True, Vector((-inf, -0.5 * pi, -inf)), Vector((inf, 0.5 * pi, inf)))
 
 
@@ -25,6 +28,7 @@ class Output:
     acceleration: Vector = ZERO
     jerk: Vector = ZERO
     piece_left: float = 0.0
+    fine_left: float = 0.0  # For this long it steers in the shortest pieces.
     tick_left: float = 0.0
     # A tick's pieces are applied as one step, so that differences of the output are exactly
     # averages of the limited quantities, for rotations too.
@@ -41,6 +45,7 @@ class Channel:
     stream: Stream
     forecast: Forecast
     limits: Limits = Limits(1.0, 1.0, 1.0)
+    longest_piece: float = 0.0  # Of constant jerk, for braking to be exact enough.
     former_jerk: float = 0.0  # A jerk limit that was lowered, while it is still needed.
     walls: Walls = field(default_factory=Walls)
     leap: float = inf  # The distance from its stream that makes a target an outlier.
@@ -88,12 +93,12 @@ def new_body(settings: Settings) -> Body:
     turning, moving = map(new_channel, spaces_for(settings))
     body = Body(rules_for(settings), turning, moving)
     for channel, bounds in zip(channels(body), bounds_for(settings), strict=True):
-        channel.limits, channel.walls, channel.leap = bounds
+        channel.limits, channel.longest_piece, channel.walls, channel.leap = bounds
     return body
 
 
-def bounds_for(settings: Settings) -> list[tuple[Limits, Walls, float]]:
-    """Each channel's limits, walls and outlier distance."""
+def bounds_for(settings: Settings) -> list[tuple[Limits, float, Walls, float]]:
+    """Each channel's limits, longest piece, walls and outlier distance."""
     turning, moving = (
         space.usable(Limits(*(getattr(settings, f"max_{space.kind}_{x}") for x in Limits._fields)))
         for space in spaces_for(settings)
@@ -104,4 +109,15 @@ def bounds_for(settings: Settings) -> list[tuple[Limits, Walls, float]]:
     if settings.workspace_min or settings.workspace_max:
         low, high = settings.workspace_min or box.low, settings.workspace_max or box.high
         box = Walls(True, Vector(low), Vector(high))
-    return [(turning, poles, settings.outlier_angle), (moving, box, settings.outlier_distance)]
+    return [
+        (turning, _longest_piece(turning, ROTATIONS), poles, settings.outlier_angle),
+        (moving, _longest_piece(moving, POSITIONS), box, settings.outlier_distance),
+    ]
+
+
+def _longest_piece(limits: Limits, space: Space) -> float:
+    coarseness = min(
+        (space.tolerance / limits.jerk) ** (1 / 3),
+        (space.tolerance / limits.acceleration) ** 0.5 * 1.5,
+    )
+    return min(max(_FINENESS * coarseness, SHORTEST_PIECE), LONGEST_PIECE)

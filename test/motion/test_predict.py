@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from benchmarks import tracking
+from benchmarks import calm, tracking
 from support.motion import IDENTITY, limits, run, stream, sway, target, turned, z
 from support.recorded import shared_recording
 
@@ -93,3 +93,16 @@ def test_a_leap_in_a_still_stream_is_a_goal_and_is_not_extrapolated():
 def test_a_stream_that_repeats_one_pose_settles():
     events = [target(k / 30, z(min(k, 30))) for k in range(60)]
     assert run(events, 1.9, mode="predict").settled[-1]
+
+
+def test_the_first_repeat_of_a_slow_stream_ends_the_forecast():
+    events = [target(k / 10, z(3 * min(k, 20))) for k in range(30)]
+    assert run(events, 3, mode="predict").yaw.max() < 60 + 1.5 * 3
+
+
+def test_by_default_recorded_motion_is_followed_closely_and_calmly():
+    (folder,) = {shared_recording(f"{motion.name}.txt").parent for motion in calm.TUNED}
+    error, acceleration, jerk = calm.means(
+        calm.all_figures(calm.smoothed, calm.cases(calm.TUNED, folder))
+    )
+    assert error <= 0.68 and acceleration <= 2 and jerk <= 4

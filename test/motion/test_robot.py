@@ -127,3 +127,11 @@ def test_a_first_position_that_comes_on_hold_is_kept_back():
     events = [target(0, IDENTITY), (0.1, Smoother.hold), along_x(0.2, 1), (0.5, Smoother.resume)]
     samples = run(events, 0.6, hz=100).samples
     assert (samples[45].position, samples[55].position) == (None, (1, 0, 0))
+
+
+def test_a_twist_before_the_first_tick_outlasts_the_next_reading():
+    smoother = Smoother()
+    smoother.set_measured(0, IDENTITY, (0, 0, 0))
+    smoother.set_twist(0, (0, 0, 0), (0.1, 0, 0))
+    smoother.set_measured(0, IDENTITY, (0.5, 0, 0))
+    assert 0.505 < run([], 0.3, hz=100, smoother=smoother).positions[-1, 0] < 0.515

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from support.motion import AT_HOME, IDENTITY, along_x, path, run, stream, target, z
+from quat_interp import Smoother
+from support.motion import AT_HOME, IDENTITY, along_x, limits, path, run, stream, target, z
 
 
 @pytest.mark.parametrize("hz", [100, 1000])
@@ -83,3 +84,9 @@ def test_predict_keeps_a_level_pitch_within_a_quarter_turn():
     trace = run(events, 2.5, mode="predict", keep_level=True, start_orientation=IDENTITY)
     trace.assert_within_limits()
     assert trace.rotations.apply((0, 0, 1))[:, 2].min() > -1e-6, "it went over the top"
+
+
+@pytest.mark.parametrize("at", np.arange(0.06, 0.3, 0.02))
+def test_a_hold_late_in_a_fastest_move_does_not_pass_its_goal(at):
+    events = [target(0, z(68)), (at, Smoother.hold)]
+    assert run(events, 0.6, hz=100, **AT_HOME, **limits((18, 190, 1100))).yaw.max() < 68.03

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from benchmarks import chunks
 from quat_interp import Smoother, TargetRefused
 from support.motion import AT_HOME, IDENTITY, ORIGIN, angle, ns, run, target, turned, z
 
@@ -192,3 +193,14 @@ def test_stop_when_stale_ends_the_output_after_a_stream_but_not_after_a_goal(cou
     assert trace.smoother.status().stalls == 0 and trace.yaw[-1] == pytest.approx(50)
     assert np.diff(trace.times).max() == pytest.approx(1.6 if stops else 0.01, abs=0.015)
     assert np.degrees(abs(trace.turns)).max() < 1.5
+
+
+def test_a_hand_that_is_clutched_out_is_still_a_live_stream():
+    events = [*hand(lambda t: 0.1 * t, 2), (0.5, Smoother.hold)]
+    trace = run(events, 2, hz=100, relative=True, stop_when_stale=True, **TOOL)
+    assert len(trace.samples) == 201 and not trace.smoother.status().stale
+
+
+def test_blended_chunks_are_as_close_as_ensembling_and_smoother():
+    (ensembled, shaking), (unblended, _), (blended, calm) = chunks.figures(4, 8, blends=(0, 1))
+    assert blended < 1.05 * ensembled < unblended and calm < 0.5 * shaking

@@ -100,6 +100,14 @@ def overdue_at(stream: Stream) -> float:
 
 
 @formula
+def has_paused(stream: Stream, now: float) -> bool:
+    """Whether a repeat that came at `now` means that the motion has stopped."""
+    is_sampled = stream.repeat_score < _REPUBLISHED and stream.still_until > stream.time
+    is_on_the_beat = now - stream.arrival > maximum(_SHORTEST_PAUSE, 0.5 * stream.interval)
+    return now > overdue_at(stream) or (is_sampled and is_on_the_beat)
+
+
+@formula
 def record_repeat(stream: Stream, rules: Rules, now: float, stamp: float) -> None:
     stream.heard = now
     if stamp != stream.stamp:  # The same message twice says nothing.

@@ -35,13 +35,16 @@ def knot_at(space: Space, point: Point, spread: float, times: Vector, *places: V
         Chord((places[k + 1] - places[k]) / maximum(spans[k], 1e-9), spans[k]) for k in range(4)
     ]
     first, last = _bend(earlier, before), _bend(after, later)
+    is_smooth = False
     if after.time == 0.0:
         rates = _tame(before.velocity + first * before.time, first * 2.0, before, -1.0)
     elif before.time == 0.0:
         rates = _tame(after.velocity - last * after.time, last * 2.0, after, 1.0)
     else:
-        rates = _between(earlier, before, after, later, (first, last), SLACK * space.tolerance)
-    if spread > 0.0:
+        rates, is_smooth = _between(
+            earlier, before, after, later, (first, last), SLACK * space.tolerance
+        )
+    if spread > 0.0 and is_smooth:
         point = space.move(point, rates[1] * (-0.5 * spread))
     return point, rates[0], rates[1]
 
@@ -55,8 +58,11 @@ def _bend(first: Chord, then: Chord) -> Vector:
 @formula
 def _between(
     earlier: Chord, before: Chord, after: Chord, later: Chord, bends: Rates, slack: float
-) -> Rates:
-    """The derivatives of the polynomial through the neighbours, by divided differences."""
+) -> tuple[Rates, bool]:
+    """The derivatives of the polynomial through the neighbours, by divided differences.
+
+    The flag says whether they could be kept as they are.
+    """
     behind, ahead, bend = before.time, after.time, _bend(before, after)
     first = bends[0] if earlier.time > 0.0 else bend
     last = bends[1] if later.time > 0.0 else bend
@@ -85,7 +91,8 @@ def _between(
     span = maximum(behind, ahead)
     # The most that a quintic moves for this change of the rates at one end.
     swing = 0.2 * abs(velocity - tamed[0]) + 0.02 * span * abs(acceleration - tamed[1])
-    return (velocity, acceleration) if speeds > 1e-100 and span * swing <= slack else tamed
+    is_smooth = speeds > 1e-100 and span * swing <= slack
+    return (velocity, acceleration) if is_smooth else tamed, is_smooth
 
 
 @formula

@@ -6,7 +6,7 @@ from typing import Any
 
 from ...compiling import ZERO
 from ..intake.stream import overdue_at
-from ..rules import LONGEST_PIECE, Rules
+from ..rules import Rules
 from ..spaces import Point, Space
 from ..state import Channel
 from .geometry import for_floats
@@ -89,7 +89,7 @@ class Playback:
 
     def plan(self, channel: Channel, rules: Rules, now: float) -> Plan | None:
         """The piece to follow from `now`, if any. Steering looks one of its own pieces ahead."""
-        ahead = LONGEST_PIECE if rules.has_limits else 0.0
+        ahead = channel.longest_piece if rules.has_limits else 0.0
         first = bisect_right(self._times, now + ahead + _MOMENT) - 1
         if (gone := first - 2) > 0:
             del self._times[:gone], self._points[:gone], self._places[:gone], self._spreads[:gone]
@@ -114,7 +114,7 @@ class Playback:
             terms=geometry.fit(*start, *end, span),
             elapsed=now - times[first],
             duration=span + _MOMENT,
-            piece_time=LONGEST_PIECE,
+            piece_time=channel.longest_piece,
         )
         places = self._places[first : first + _FENCED_AHEAD]
         axes = list(zip(*places, strict=True))

@@ -1,7 +1,7 @@
 """`predict` mode: where the stream is now, rather than where it last was."""
 
 from ...compiling import ZERO, Vector, clamp, formula, maximum, minimum, sqrt
-from ..intake.stream import Stream, overdue_at
+from ..intake.stream import Stream, has_paused
 from ..rules import LONGEST_PIECE, Rules
 from ..spaces import Point, Space
 from ..state import Channel
@@ -76,9 +76,9 @@ def is_motion(channel: Channel, space: Space) -> bool:
 
 @formula
 def has_just_stopped(channel: Channel, now: float) -> bool:
-    """Take a repeated pose, which says nothing until a new one is overdue."""
+    """Take a repeated pose."""
     stream, forecast = channel.stream, channel.forecast
-    if now <= overdue_at(stream):
+    if not has_paused(stream, now):
         # Silence after a repeat is no dropout, to be waited out.
         if stream.still_until > stream.time and channel.plan.shape == CURVE:
             channel.plan.paced_until = minimum(channel.plan.paced_until, channel.plan.duration)

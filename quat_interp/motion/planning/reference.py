@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ...compiling import Vector, clamp, formula, maximum, minimum
-from ..rules import Rules
+from ..rules import LONGEST_PIECE, Rules
 from ..spaces import Point, Space
 from .plan import CURVE, S_CURVE, Plan
 from .quintic import evaluate
@@ -64,3 +64,11 @@ def _s_curve(timing: Vector, time: float, duration: float) -> tuple[float, float
     if from_end < time:
         return 1.0 - covered, speed, -change
     return covered, speed, change
+
+
+@formula
+def time_at_the_limits(plan: Plan) -> float:
+    """What is left of an S-curve that can now only just stop on its end; otherwise 0."""
+    ramp, rise, *_ = plan.timing
+    left = plan.duration - plan.elapsed
+    return left if left < rise + ramp + 2.0 * LONGEST_PIECE else 0.0

@@ -10,6 +10,7 @@ from .joining import LATER, join
 from .knots import SLACK
 
 _SHORTEST_PIECE = 1e-3  # Seconds.
+_MOST_BLENDED = 20  # Paths that a blend is taken to hold, so that a new one always counts.
 _KNOWN_AHEAD = 50  # Waypoints of the old curve that show how far a join may go.
 
 
@@ -64,7 +65,11 @@ def blended(
     """Waypoints after `time`, each drawn towards `old` by less the later it is."""
     points = {space: rows[:, times > time] for space, rows in points.items()}
     times = times[times > time]
-    shares = 1.0 - (times - time) / min(blend, old.end - time)
+    blend = min(blend, old.end - time)
+    # `old` is itself a blend of as many paths as still overlap, and counts for that many.
+    period = max(times[-1] - old.end, blend / _MOST_BLENDED)
+    former_paths = np.maximum(time + blend - times, 0.0) / period
+    shares = former_paths / (1.0 + former_paths)
     count = int(np.count_nonzero(shares > 0.0))
     result = {space: rows.copy() for space, rows in points.items()}
     for space, former in old.points_at(times[:count]).items() if count else ():

@@ -29,7 +29,7 @@ def follow(channel: Channel, space: Space, body: Body, tick: float) -> None:
         travel = offset - reference_at(plan, space, body.rules, plan.elapsed - tick).offset
         if plan.shape >= EASED:  # It starts where the one before had got to, within this tick.
             reach = reach + abs(output.velocity) * maximum(tick - plan.elapsed, 0.0)
-        reach = minimum(reach + abs(travel), speed_limit * body.longest_step)
+        reach = reach + abs(travel)
         if is_over and plan.elapsed >= plan.paced_until:
             point = plan.goal
     elif plan.elapsed < plan.paced_until and plan.pace == 0.0:
@@ -37,7 +37,7 @@ def follow(channel: Channel, space: Space, body: Body, tick: float) -> None:
     way = space.step(output.point, point)
     step = way - (way - travel) * (exp(-tick / plan.softness) if plan.softness > 0.0 else 0.0)
     step = way if is_over or channel.walls.exist else step
-    size = abs(step)
+    size, reach = abs(step), minimum(reach, speed_limit * body.longest_step)
     if size > reach:
         step = step * (reach / size)
     output.gap = abs(way - step)

@@ -5,7 +5,7 @@ from math import inf, pi
 from ...compiling import ZERO, Vector, formula, maximum, minimum
 from ..planning.plan import VELOCITY, Fence, Plan
 from ..planning.reference import on_segment, reference_at
-from ..rules import Rules
+from ..rules import SHORTEST_PIECE, Rules
 from ..spaces import Point, Space
 from ..state import Channel
 from . import steering, walls
@@ -75,8 +75,14 @@ def _choose_piece(channel: Channel, space: Space, rules: Rules) -> None:
         output.piece_left = minimum(plan.piece_time, left)
         return
     limits = space.usable_at(channel.limits, output.point)
-    is_following = left > plan.piece_time
-    motion = _motion(channel, plan.piece_time if is_following else rules.steering_time)
+    time = (
+        plan.piece_time if plan.softness > 0.0 else minimum(plan.piece_time, channel.longest_piece)
+    )
+    is_following = left > time
+    time = time if is_following else minimum(rules.steering_time, channel.longest_piece)
+    if output.fine_left > 0.0:  # An S-curve that was cut short has left no reserve to brake with.
+        time, output.fine_left = SHORTEST_PIECE, output.fine_left - SHORTEST_PIECE
+    motion = _motion(channel, time)
     pace, room, offset = limits.velocity, inf, ZERO
     if is_following and plan.shape == VELOCITY:
         ending = steering.reaching(motion, Vector(plan.terms[:3]), limits)
@@ -185,7 +191,7 @@ def _way_to(channel: Channel, space: Space, point: Point, limits: Limits) -> Vec
 
 def _is_unseen(channel: Channel, rules: Rules, limits: Limits, distance: float) -> bool:
     """Whether to stop dead, `distance` further on, would not show in the output's differences."""
-    output, time = channel.output, minimum(rules.tick, rules.steering_time)
+    output, time = channel.output, minimum(rules.tick, channel.longest_piece)
     shown = time * minimum(limits.velocity, time * minimum(limits.acceleration, time * limits.jerk))
     rounding = 1e-15 * maximum(abs(output.point), 1.0)
     left = distance + time * (abs(output.velocity) + time * abs(output.acceleration))

@@ -21,6 +21,8 @@ _SOFT_POSITION, _SOFT_VELOCITY, _SOFT_ACCELERATION = 1.5, 1.0, 0.5
 # An exact landing is taken once its last piece needs this share of the limits; the one before it
 # needs up to three times as much.
 _LANDING_SHARE = 0.3
+# A change of velocity this many times what one piece of full jerk makes is into its last pieces.
+_LAST_PIECES = 4.0
 _ROUNDING = 1.0 + 1e-9
 
 
@@ -110,7 +112,10 @@ def landing(motion: Motion, error: Vector, limits: Limits) -> Vector:
 def reaching(motion: Motion, velocity: Vector, limits: Limits) -> Vector:
     """The ending that gets to a steady `velocity` soonest."""
     change = velocity - motion.velocity - motion.acceleration * (0.5 * motion.time)
-    return _changing(change, motion.time, limits.jerk)
+    # The last pieces need a lead of their whole length to end there exactly. Before that, half does.
+    last = _LAST_PIECES * limits.jerk * motion.time * motion.time
+    lead = motion.time * (0.5 + 0.5 * minimum(last / (abs(change) + 1e-300), 1.0))
+    return _changing(change, lead, limits.jerk)
 
 
 @formula
