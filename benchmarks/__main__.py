@@ -4,14 +4,14 @@ import argparse
 import subprocess
 import sys
 
-BENCHMARKS = ("node", "engine", "tracking", "accuracy", "rotation", "files")
-SOAKS = ("soak_engine", "soak_node")
+BENCHMARKS = ("node", "engine", "calm", "chunks", "tracking", "accuracy", "rotation", "files")
+SOAKS = ("soak_promises", "soak_engine", "soak_node")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="smaller and shorter runs")
-    parser.add_argument("--soak", action="store_true", help="add the soaks: about 15 minutes")
+    parser.add_argument("--soak", action="store_true", help="add the soaks: about half an hour")
     args = parser.parse_args()
     failed = [
         name
