@@ -158,6 +158,15 @@ def test_the_robot_is_read_afresh_for_the_first_command_however_fast_the_tick(ma
     assert run.body.step(run.now + TICK // 10).position == (0.25, 0, 0)
 
 
+def test_a_robot_that_is_moved_is_noticed_within_a_hundredth_of_a_second(make_run, poses):
+    run = make_run(rate=1000)
+    run.send(0.0)
+    run.ticks(100)
+    poses["tool"] = yaw(0), (0.25, 0, 0)
+    commands = [run.body.step(run.now + tick * TICK // 10) for tick in range(1, 11)]
+    assert all(commands[:-1]) and commands[-1] is None and run.body.is_displaced
+
+
 @pytest.mark.parametrize("moved", [0.0, 0.25])
 def test_a_robot_whose_tf_stops_gets_no_commands_until_it_is_known_to_be_near(make_run, moved):
     run = make_run()

@@ -1,6 +1,7 @@
 """Lets a Rig drive `ros2 launch`: WORKSPACE [LAUNCH_FILE] --ros-args ... becomes its arguments."""
 
 import os
+import signal
 import sys
 
 from support.installing import environment, sourced
@@ -12,6 +13,7 @@ arguments = [
     for word in words
     if ":=" in word and not word.startswith("/clock")
 ]
+signal.signal(signal.SIGINT, signal.SIG_DFL)  # A shell makes its background jobs ignore it.
 os.chdir(workspace)
 command = sourced(workspace, "ros2", "launch", "--noninteractive", *launch_file, *arguments)
 os.execvpe(command[0], command, environment(ROS_LOG_DIR=os.path.join(workspace, "ros_log")))
