@@ -8,7 +8,7 @@ from .intake import checks, outliers, stream
 from .intake.checks import Target
 from .planning import predict, straight
 from .planning.forecast import Forecast
-from .planning.plan import S_CURVE, Plan, braking, plan_to
+from .planning.plan import CURVE, S_CURVE, Plan, braking, plan_to
 from .planning.reference import time_at_the_limits
 from .planning.straight import Request
 from .spaces import ROTATIONS, Point, Space, Spaces
@@ -84,6 +84,9 @@ def take(
         _receive(body, channels(body)[i], spaces[i], kinds[i], points[i], steps[i], when, rates[i])
         for i in range(2)
     ]
+    for i in range(2):
+        if kinds[i] != NEW and kinds[1 - i] == NEW:
+            stop_keeping_step(body, channels(body)[i])
     if aimless[0] or aimless[1]:
         waits = [channels(body)[i].stream.wait * _is(kinds[i] == NEW) for i in range(2)]
         go_straight(
@@ -138,11 +141,19 @@ def _receive(
     if not predict.is_motion(channel, space):
         return True
     if not predict.is_due(channel):
-        if channel.forecast.age > 0.0:
-            channel.plan.goal = point
-        return channel.forecast.age == 0.0
+        if channel.plan.shape != CURVE:
+            return True
+        channel.plan.goal = point  # The last forecast stands.
+        return False
     adopt(body, channel, predict.plan_forecast(channel, space, rules, lead, *rate))
     return False
+
+
+@formula
+def stop_keeping_step(body: Body, channel: Channel) -> None:
+    """The other channel has a new plan, so a move that was slowed to end with it need not be."""
+    if channel.plan.is_slowed and not channel.is_settled:
+        adopt(body, channel, plan_to(channel.plan.goal))
 
 
 @formula

@@ -163,6 +163,8 @@ class Engine:
             _let_stop(body.position)
         elif path.positions is None and self.timed and body.position.stream.count:
             formulas.adopt(body, body.position, plan_to(body.position.stream.point))
+        elif path.positions is None:
+            formulas.stop_keeping_step(body, body.position)
         formulas.forget_streams(body)
         formulas.hear(body, now, self.player is not None)
         self._last_path, self._is_path_resent, body.clock_offset = path, False, offset

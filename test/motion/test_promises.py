@@ -24,6 +24,11 @@ def test_random_call_sequences_keep_every_promise(first):
     assert failure is None, "\n".join(map(str, failure))
 
 
+@pytest.mark.parametrize("seed", [2176, 2846, 3161, 4130, 10018, 10143, 10159, 10166])
+def test_rare_sequences_keep_every_promise(seed):
+    assert broken_promise(fuzz.script(seed)) is None
+
+
 class Hasty(Smoother):
     """Takes a tenth more jerk than it was given."""
 

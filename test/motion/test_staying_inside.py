@@ -90,3 +90,8 @@ def test_predict_keeps_a_level_pitch_within_a_quarter_turn():
 def test_a_hold_late_in_a_fastest_move_does_not_pass_its_goal(at):
     events = [target(0, z(68)), (at, Smoother.hold)]
     assert run(events, 0.6, hz=100, **AT_HOME, **limits((18, 190, 1100))).yaw.max() < 68.03
+
+
+def test_a_position_slowed_to_end_with_a_turn_hurries_once_that_turn_is_off():
+    events = [target(0, z(170), (0.05, 0, 0)), target(0.1, IDENTITY)]
+    assert run(events, settle=9, max_angular_velocity=0.5, **AT_HOME).arrival < 0.6

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from quat_interp import SettingError, Smoother
-from support.motion import IDENTITY, path, run, target
+from support.motion import AT_HOME, IDENTITY, limits, path, run, target, z
 
 MODES = pytest.mark.parametrize("mode", ["slerp", "predict", "timed"])
 OVER_A_TABLE = {"workspace_min": (-1, -1, 0.1), "workspace_max": (1, 1, 1)}
@@ -16,12 +16,12 @@ def hand(course, until, hz=30):
 
 
 @MODES
-@pytest.mark.parametrize("limits", [True, False])
-def test_a_hand_that_stops_dead_on_the_table_does_not_take_the_output_through(mode, limits):
+@pytest.mark.parametrize("limited", [True, False])
+def test_a_hand_that_stops_dead_on_the_table_does_not_take_the_output_through(mode, limited):
     events = hand(lambda t: (0.1 * t, 0, max(0.5 - 0.7 * t, 0.1)), 1.5)
-    trace = run(events, 2.5, mode=mode, limits=limits, **OVER_A_TABLE, **ABOVE)
+    trace = run(events, 2.5, mode=mode, limits=limited, **OVER_A_TABLE, **ABOVE)
     assert trace.positions[:, 2].min() == 0.1 and trace.settled[-1]
-    if limits:
+    if limited:
         trace.assert_within_limits()
 
 
@@ -66,3 +66,11 @@ def test_one_corner_is_enough_and_crossed_corners_are_refused():
     assert trace.samples[-1].position == (5, 0, 0)
     with pytest.raises(SettingError, match="must not exceed workspace_max"):
         Smoother(workspace_min=(0, 0, 1), workspace_max=(1, 1, 0))
+
+
+def test_nearing_the_speed_limit_leaves_jerk_for_a_wall():
+    box = {"workspace_min": (-0.1, -0.1, -0.1), "workspace_max": (0.1, 0.021, 0.1)}
+    twist = 0.12, lambda s: s.set_twist(120_000_000, (0, 0, 0), (-0.1, 0.2, 0.3))
+    events = [target(0, z(33), (-0.06, 0.1, -0.086)), twist]
+    soft = limits((2.5, 3.8), (0.27, 9, 45))
+    assert run(events, 1, hz=100, **box, **soft, **AT_HOME).positions[:, 1].max() <= 0.021

@@ -18,6 +18,8 @@ Points = dict[Space, Array]
 # left out by more than this share of the tolerance.
 _SPACINGS = (0.045, 0.02, 0.008, 1e-10)
 _THINNING_SLACK = 0.4
+# Up to this many waypoints, a Python loop beats NumPy's cost for each operation.
+_FEW = 32
 
 
 def stacked(parts: Any, count: int) -> Array:
@@ -42,7 +44,20 @@ def distances(space: Space, a: Array, b: Array) -> Array:
 
 
 def terms_between(space: Space, start: Array, end: Array, spans: Array) -> Array:
-    return stacked(for_arrays(space).fit(*unstacked(start), *unstacked(end), spans), len(spans))
+    start = np.broadcast_to(start, end.shape)
+    return _for_each(space, "fit", *unstacked(start), *unstacked(end), spans)
+
+
+def _for_each(space: Space, operation: str, *columns: Array) -> Array:
+    count = columns[0].shape[-1]
+    if count > _FEW:
+        return stacked(getattr(for_arrays(space), operation)(*columns), count)
+    results = map(getattr(for_floats(space), operation), *(x.T.tolist() for x in columns))
+    return np.array([_flat(x) for x in results]).T
+
+
+def _flat(parts: Any) -> Any:
+    return parts if isinstance(parts[0], float) else [x for part in parts for x in part]
 
 
 def knots_through(space: Space, times: Array, points: Array) -> Array:
@@ -52,7 +67,7 @@ def knots_through(space: Space, times: Array, points: Array) -> Array:
     places[:, 1:] = np.cumsum(geometry.step(points[:, :-1], points[:, 1:]), axis=1)
     around = np.clip(np.arange(count) + np.arange(-2, 3)[:, None], 0, count - 1)
     neighbours = places[:, around].swapaxes(0, 1)
-    return stacked(geometry.knot(points, 0.0, times[around], *neighbours), count)
+    return _for_each(space, "knot", points, np.zeros(count), times[around], *neighbours)
 
 
 class Curve:

@@ -54,8 +54,9 @@ def join(
         reach = stacked(for_arrays(space).step(point, around), around.shape[1])
         for heading in (velocity, acceleration, reach[:, -1]):
             if size := np.linalg.norm(heading):
+                along, speeds = (np.tensordot(heading / size, x, 1) for x in (offsets, velocities))
                 is_inside &= _is_within(
-                    np.tensordot(heading / size, offsets, 1), heading / size @ reach, space
+                    along, speeds * spans[:, None], heading / size @ reach, space
                 )
         onwards = np.tensordot(velocity, velocities, 1)
         reversals += (onwards[:, -1] >= 0.0) & (onwards.min(axis=1) < -1e-9)
@@ -65,8 +66,12 @@ def join(
     return (first, 0.0) if is_inside[0] else None
 
 
-def _is_within(along: Array, known: Array, space: Space) -> Array:
-    slack = 2.0 * SLACK * space.tolerance
+def _is_within(along: Array, slopes: Array, known: Array, space: Space) -> Array:
+    before, after = slopes[:, :-1], slopes[:, 1:]
+    turns = before * after < 0.0  # Between two samples, on a parabola.
+    further = 0.5 * _SAMPLES[1] * before * before / np.where(turns, before - after, np.inf)
+    along = np.c_[along, along[:, :-1] + further]
+    slack = SLACK * space.tolerance
     return (along.max(axis=1) <= known.max() + slack) & (along.min(axis=1) >= known.min() - slack)
 
 

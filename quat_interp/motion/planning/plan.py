@@ -66,6 +66,7 @@ class Plan:
     piece_time: float = 0.0  # How long the output keeps one jerk while it follows the reference.
     softness: float = 0.0  # The time over which a gap to the reference is closed.
     fence: Fence = NO_FENCE
+    is_slowed: bool = False  # To end together with the other channel.
     moves_goal: bool = False  # The goal becomes wherever the output comes to rest.
 
 

@@ -30,6 +30,8 @@ _ECHO, _DAMPING_GAIN = 0.04, 0.5
 # Gaps to the forecast are closed over this many seconds, times the root of the interval and the
 # fourth root of the surprises. So clean, fast streams are followed tightly.
 _SOFTNESS, _LEAST_SURPRISE = 0.113, 3e-3
+# Chasing faster than the jerk limit can answer only adds error, so this much softness remains.
+_LEAST_SOFT = 0.3
 # The softer it is, the less often it need steer.
 _PIECE_SOFTNESSES = 1.3
 # The share of the forecast acceleration to use, and the surprises at which that is halved.
@@ -134,7 +136,9 @@ def plan_forecast(
         bend = bend + ((first - given) * (2.0 / interval) - bend) * trust
         velocity, offset = velocity + (given - velocity) * trust, offset * (1.0 - trust)
         surprises = surprises * (1.0 - _GIVEN_CERTAINTY * trust)
-    softness = rules.smoothness * _SOFTNESS * sqrt(interval * sqrt(surprises))
+    softness = _SOFTNESS * sqrt(interval * sqrt(surprises))
+    ramp = channel.limits.acceleration / channel.limits.jerk
+    softness = maximum(rules.smoothness * softness, _LEAST_SOFT * minimum(softness, 0.5 * ramp))
 
     latency = clamp(stream.arrival - stream.time, -interval, _LONGEST_LATENCY)
     bridged = clamp(_BRIDGED, 1.25 * interval, 3.25 * interval)

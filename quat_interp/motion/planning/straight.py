@@ -133,6 +133,11 @@ def plan_straight(
         shape, duration, easing = S_CURVE, timing.duration, _s_curve(leg, timing)
         elapsed = elapsed if channel.is_settled else 0.0
         obeys = not (segment.uses_nlerp and rules.has_coarse_nlerp)
+    own = (
+        leg.limits.move_time(leg.distance)
+        if rules.has_limits
+        else _bare_time(leg, channel, request)
+    )
     return Plan(
         leg.goal,
         leg.start,
@@ -144,6 +149,7 @@ def plan_straight(
         obeys_limits=obeys,
         piece_time=rules.steering_time,
         fence=fence_around(segment.step),
+        is_slowed=duration > _IN_STEP_COST**2 * maximum(own, leg.wait, request.duration),
     )
 
 

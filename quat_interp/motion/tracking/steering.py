@@ -112,7 +112,7 @@ def landing(motion: Motion, error: Vector, limits: Limits) -> Vector:
 def reaching(motion: Motion, velocity: Vector, limits: Limits) -> Vector:
     """The ending that gets to a steady `velocity` soonest."""
     change = velocity - motion.velocity - motion.acceleration * (0.5 * motion.time)
-    # The last pieces need a lead of their whole length to end there exactly. Before that, half does.
+    # The last pieces need a lead of their whole length to end exactly. Before that, half does.
     last = _LAST_PIECES * limits.jerk * motion.time * motion.time
     lead = motion.time * (0.5 + 0.5 * minimum(last / (abs(change) + 1e-300), 1.0))
     return _changing(change, lead, limits.jerk)

@@ -3,9 +3,17 @@
 from dataclasses import dataclass
 from math import inf
 
-from ...compiling import Vector, clamp, formula, maximum, minimum
+from ...compiling import ZERO, Vector, clamp, formula, maximum, minimum
 from .limits import Limits
-from .steering import BRAKING_SHARE, Motion, stopping_within
+from .steering import (
+    BRAKING_SHARE,
+    Motion,
+    attainable,
+    exceeds_speed_limit,
+    paced,
+    reaching,
+    stopping_within,
+)
 
 # Each axis plans on this share of the acceleration and jerk, so that all three can brake at once
 # in a corner. It is 1 / sqrt(3), less a reserve.
@@ -61,19 +69,28 @@ def _axis_share(walls: Walls, end: Vector, velocity: Vector, limits: Limits, axi
 def braked(walls: Walls, point: Vector, motion: Motion, ending: Vector, limits: Limits) -> Vector:
     """`ending`, with any axis slowed that could otherwise not stop at its wall."""
     planned = limits.with_force(AXIS_SHARE * BRAKING_SHARE)
+    # Nearing the speed limit must not take the jerk that an axis may need for its wall.
+    ending = attainable(motion, paced(motion, ending, limits.velocity, planned), limits)
     allowed = Vector(
         _along_axis(walls, point, motion, ending[axis], planned, axis) for axis in range(3)
     )
     if abs(allowed - ending) == 0.0:
         return ending
-    share = limits.with_force(1.0 / 3.0**0.5)
+    braking = _shared_out(motion, allowed, limits)
+    if not exceeds_speed_limit(motion, braking, limits):
+        return braking
+    # The speed limit would put the braking off, so the other axes slow down too.
+    slowing = reaching(motion, ZERO, limits)
+    wishes = [allowed[k] if allowed[k] != ending[k] else slowing[k] for k in range(3)]
+    return _shared_out(motion, Vector(wishes), limits)
+
+
+def _shared_out(motion: Motion, wishes: Vector, limits: Limits) -> Vector:
+    """Each axis within its own share of the limits, so that none can starve another."""
+    _, push, jerk = limits.with_force(1.0 / 3.0**0.5)
     return Vector(
-        clamp(
-            clamp(wish, -share.acceleration, share.acceleration),
-            now - share.jerk * motion.time,
-            now + share.jerk * motion.time,
-        )
-        for wish, now in zip(allowed, motion.acceleration, strict=True)
+        clamp(clamp(wish, -push, push), now - jerk * motion.time, now + jerk * motion.time)
+        for wish, now in zip(wishes, motion.acceleration, strict=True)
     )
 
 
