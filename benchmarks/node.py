@@ -6,6 +6,7 @@ each figure is the median of its rounds.
 
 import argparse
 from contextlib import ExitStack, contextmanager
+from importlib.util import find_spec
 
 import numpy as np
 
@@ -13,6 +14,9 @@ from .report import table
 
 MODES = ("slerp", "predict", "timed")
 PLAIN, SCIPY = "Plain node", "SciPy node"
+BACKENDS = {"numpy": "quat_interp, NumPy"}
+if find_spec("llvmlite"):
+    BACKENDS["numba"] = "quat_interp, numba"
 
 
 @contextmanager
@@ -79,23 +83,34 @@ def latency(network, rounds):
     table("From sending a goal to receiving the first moved pose, at 1 kHz", header, rows)
 
 
-def bodies(network, rounds):
+def bodies(network, rounds, counts=(1, 10, 100, 1000)):
     rows = []
-    for count in (1, 10, 100, 1000):
-        # The SciPy node would not get through a thousand bodies' targets, let alone tick.
-        peers = (None, "plain", "scipy") if count < 1000 else (None, "plain")
-        nodes = {peer: {"peer": peer, "rate": 100, "bodies": count} for peer in peers}
+    for count in counts:
+        nodes = {name: {"backend": name} for name in BACKENDS} | {PLAIN: {"peer": "plain"}}
+        if count < 1000:  # It would not get through their targets, let alone tick.
+            nodes[SCIPY] = {"peer": "scipy"}
+        shared = {"rate": 100, "bodies": count}
+        figures = compare(network, {name: shared | own for name, own in nodes.items()}, rounds)
+        plain = figures[PLAIN].cpu_per_tick_us
+        rows += [
+            [count, BACKENDS.get(name, name), rate, cpu, cpu / plain]
+            for name, (cpu, _, rate, _) in figures.items()
+        ]
+    header = ["Bodies", "Node", "Rate (Hz)", "CPU per tick (µs)", "Ratio to plain"]
+    table("Many bodies at 100 Hz, 10 Hz in, with our limits on", header, rows)
+
+
+def overload(network, rounds, counts=(2000, 4000, 8000)):
+    rows = []
+    for count in counts:
+        nodes = {name: {"backend": name, "rate": 100, "bodies": count} for name in BACKENDS}
         figures = compare(network, nodes, rounds)
-        cpu = {peer: result.cpu_per_tick_us for peer, result in figures.items()}
-        ours, plain, scipy = cpu[None], cpu["plain"], cpu.get("scipy")
-        rows.append([count, figures[None].rate, ours, plain, scipy, ours / plain])
-        rows[-1].append(scipy and ours / scipy)
-    header = ["Bodies", "Our rate (Hz)", "Ours (µs)", "Plain (µs)", "SciPy (µs)"]
-    title = "CPU per tick for many bodies at 100 Hz, with our limits on"
-    table(title, [*header, "Ratio to plain", "Ratio to SciPy"], rows)
+        rows += [[count, BACKENDS[x], f.rate, f.cpu_percent] for x, f in figures.items()]
+    header = ["Bodies", "Node", "Rate (Hz)", "CPU (% of a core)"]
+    table("Thousands of bodies, with 100 Hz asked for", header, rows)
 
 
-TABLES = {part.__name__: part for part in (cost, rates, latency, bodies)}
+TABLES = {part.__name__: part for part in (cost, rates, latency, bodies, overload)}
 
 
 def main(argv=None):

@@ -5,6 +5,7 @@ import signal
 import struct
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,11 +13,13 @@ import numpy as np
 from geometry_msgs.msg import PoseStamped
 from rclpy.serialization import serialize_message
 
+from quat_interp.ros.wire.encode import TransformIds, stamp
+from quat_interp.ros.wire.transforms import TransformsWriter
 from tf2_msgs.msg import TFMessage
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "test"))
 
-from support.ros_motion import pose, tf, transform
+from support.ros_motion import pose
 from support.ros_rig import NODE, Network, Rig
 
 __all__ = ["PEERS", "Figures", "Network", "Trial"]
@@ -44,7 +47,10 @@ def wandering(step, body):
 class Trial:
     """Between measurements the process is suspended, so that the peers can take turns."""
 
-    def __init__(self, network, peer=None, bodies=0, listen=True, **settings):
+    def __init__(self, network, peer=None, bodies=0, listen=True, backend="numpy", **settings):
+        network.environment["QUAT_INTERP_BACKEND"] = backend
+        if bodies and not peer:
+            settings["max_bodies"] = bodies
         self.rig = Rig(network, program=PEERS.get(peer, NODE), **settings)
         self.rate, self._bodies, self._listen = settings["rate"], bodies, listen
         self._step = 0
@@ -54,18 +60,38 @@ class Trial:
         rig, steps, bodies = self.rig, range(_CYCLE), range(self._bodies)
         if self._bodies:
             self.targets = rig.publisher(TFMessage, "target_tf")
-            cycle = [tf(*(transform(f"b{b}", *wandering(s, b)) for b in bodies)) for s in steps]
+            writer = TransformsWriter([TransformIds("world", f"b{b}") for b in bodies])
+            poses = ([p + q for q, p in (wandering(s, b) for b in bodies)] for s in steps)
+            self._cycle = [writer.write(stamp(0), np.array(each)) for each in poses]
         else:
             self.targets = rig.publisher(PoseStamped, "target_pose")
-            cycle = [pose(*wandering(step, 0)) for step in steps]
-        self._cycle = [serialize_message(message) for message in cycle]
+            self._cycle = [serialize_message(pose(*wandering(step, 0))) for step in steps]
         if self._listen:
             self.recorders = [rig.record(TFMessage, "tf")]
             if not self._bodies:
                 self.recorders.append(rig.record(PoseStamped, "smoothed_pose"))
         self._until_heard()
         self.feed(0.3)
+        while self._is_compiling():
+            self.feed(0.5)
+        if self._bodies:
+            rig.until(self._shows_all_bodies, meanwhile=lambda: self.feed(0.5))
         self.suspend()
+
+    def _is_compiling(self):
+        pid = self.rig.process.popen.pid
+        for stat in Path("/proc").glob("[0-9]*/stat"):
+            with suppress(OSError):
+                if int(stat.read_text().rpartition(")")[2].split()[1]) == pid:
+                    return True
+        return False
+
+    def _shows_all_bodies(self):
+        (recorder,) = self.recorders
+        recorder.collect()
+        counts = [struct.unpack_from("<I", data, 4)[0] for data, _ in recorder.raw]
+        recorder.clear()
+        return self._bodies in counts
 
     def _until_heard(self):
         for recorder in self.recorders:

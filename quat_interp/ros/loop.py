@@ -10,7 +10,7 @@ from rclpy.node import Node
 
 from ..motion.ticks import HANDOVER
 from ..settings import SettingError, Settings
-from .bodies.body import TF_PATIENCE, Body, BodyContext, tf_message
+from .bodies.body import TF_PATIENCE, BodyContext, tf_message
 from .bodies.main_body import MainBody
 from .bodies.tf_bodies import TfBodies
 from .bodies.tf_lookups import TfLookups, tf2_ros
@@ -53,9 +53,6 @@ class Loop:
         self._next_sweep = self._next_drop = 0.0
         self._logged_segment: object = None
         self._debugging = node.get_logger().is_enabled_for(LoggingSeverity.DEBUG)
-
-    def bodies(self) -> list[Body]:
-        return [self.main, *self.tf_bodies.bodies.values()]
 
     def run(self, stop: Stop) -> None:
         """Tick until asked to stop. An error in here must end the process."""
@@ -116,8 +113,7 @@ class Loop:
         if (holding := self.holds.holding) != self.context.holding:
             self.context.holding = holding
             self.main.apply_hold()
-            for body in self.tf_bodies.bodies.values():
-                (body.smoother.hold if holding else body.smoother.resume)()
+            self.tf_bodies.apply_hold()
 
     def _refuse_feedback(self) -> None:
         """/tf may be an input as well, because our own frames are never taken as targets."""
@@ -151,7 +147,7 @@ class Loop:
     def _pass_on_targets(self, sweep: bool) -> None:
         main, tf_bodies, lookups = self.main, self.tf_bodies, self._lookups
         taken = self.subscriptions.take(sweep)
-        if not (taken or sweep or tf_bodies.queued or lookups.listening):
+        if not (taken or sweep or tf_bodies.has_targets or lookups.listening):
             return
         before_ns, now_ns = self.now_ns, self._read_clock()
         earliest_ns = before_ns if 0 < before_ns < now_ns else now_ns
@@ -159,7 +155,7 @@ class Loop:
             lookups.listen(now_ns)
         if taken:
             self.router.deliver(taken, earliest_ns, now_ns)
-        if tf_bodies.queued:
+        if tf_bodies.has_targets:
             tf_bodies.feed(earliest_ns, now_ns, min(self.pacer.period_ns * 0.5e-9, _LONGEST_FEED))
         if main.waiting:
             main.retry(now_ns)
@@ -173,8 +169,8 @@ class Loop:
             # tf2 would ignore everything older than what it has, and waiting targets are void.
             self._clock_jumps = self.clock.jumps
             self._lookups.forget()
-            for body in self.bodies():
-                body.drop_waiting("the clock jumped")
+            self.main.drop_waiting("the clock jumped")
+            self.tf_bodies.drop_waiting("the clock jumped")
             if now_ns < before_ns - HANDOVER * 1e9:
                 self.main.void_schedule()
         return now_ns
@@ -192,13 +188,17 @@ class Loop:
         if self.pacer.tf_due:
             if others:
                 self.tf_bodies.step(now_ns)
-            send = publishers.tf.send
-            if send and (message := tf_message(stamp, self.bodies() if others else (main,))):
-                send(message)
-                self.router.own_tf = message
+            if send := publishers.tf.send:
+                if others:
+                    message = self.tf_bodies.output.message(stamp, main)
+                else:
+                    message = tf_message(stamp, main.ids, main.sample)
+                if message:
+                    send(message)
+                    self.router.own_tf = message
         sample = main.sample
         settled = bool(others) if sample is None else sample.settled and not main.waiting
-        if others and not self.tf_bodies.settled:
+        if others and not self.tf_bodies.output.settled:
             settled = False
         if settled != publishers.settled:
             publishers.publish_settled(settled)

@@ -65,9 +65,14 @@ class InterpNode(Node):
     def _run_check(self) -> None:
         loop, check = self.loop, self._check
         with loop.lock:
-            live = [(body, body.sample) for body in loop.bodies() if body.sample is not None]
-            if not live:
+            main, others = loop.main, loop.tf_bodies.output.shown
+            if not (count := len(others) + (main.sample is not None)):
                 return
-            body, sample = live[check.checks % len(live)]
-            segment, sent = body.smoother.segment, tf_message(loop.packed_stamp, [body])
+            if (turn := check.checks % count) == len(others):
+                ids, sample, segment = main.ids, main.sample, main.smoother.segment
+            else:
+                ids, (sample, segment) = others[turn].ids, loop.tf_bodies.motion_of(others[turn])
+            if sample is None:
+                return
+            sent = tf_message(loop.packed_stamp, ids, sample)
         check.run(segment, sent, sample, loop.context.settings.tf2_check_tolerance)

@@ -1,7 +1,6 @@
 """The front door for many bodies."""
 
 from collections import Counter, defaultdict
-from copy import deepcopy
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -18,7 +17,7 @@ from ..state import spaces_for
 from ..ticks import nanoseconds
 from .kernels import RowKernels, kernels_on
 from .singles import Singles
-from .table import Table
+from .table import Table, smoother_of
 
 MAX_ROWS = 1_000_000
 # A table has a cost for each call, so below this many rows single smoothers are quicker.
@@ -119,9 +118,9 @@ class SmootherBatch:
         """Change settings while moving. Raises SettingError, and changes nothing, if one is bad."""
         new, bodies = (settings or self.settings).changed(**changes), self._bodies
         self.settings.check_live_change(new)
-        if _needs_python(new) and isinstance(bodies, Table):
+        if needs_python(new) and isinstance(bodies, Table):
             self._bodies = Singles(
-                self.settings, [_single(bodies, row) for row in range(len(self))]
+                self.settings, [smoother_of(bodies, row) for row in range(len(self))]
             )
         self._bodies.configure(new)
 
@@ -136,11 +135,14 @@ class SmootherBatch:
         is_worth_it = count >= (
             _FEWEST_FOR_NUMPY if self._backend == "numpy" else _FEWEST_FOR_NUMBA
         )
-        if isinstance(bodies, Singles) and is_worth_it and not _needs_python(settings):
-            kernels = kernels_on(spaces_for(settings), self._backend)
-            if kernels.uses_numba or count >= _FEWEST_FOR_NUMPY:
+        if isinstance(bodies, Singles) and is_worth_it and not needs_python(settings):
+            kernels = self._kernels()
+            if kernels and (kernels.uses_numba or count >= _FEWEST_FOR_NUMPY):
                 self._bodies = _table_of(bodies, kernels)
         self._bodies.grow(count)
+
+    def _kernels(self) -> RowKernels | None:
+        return kernels_on(spaces_for(self.settings), self._backend)
 
     def _chosen(self, rows: ArrayLike | None) -> NDArray[Any]:
         if rows is None:
@@ -159,7 +161,7 @@ class SmootherBatch:
         return chosen.astype(np.int64)
 
 
-def _needs_python(settings: Settings) -> bool:
+def needs_python(settings: Settings) -> bool:
     return settings.mode == "timed" or settings.relative or settings.stop_when_stale
 
 
@@ -173,16 +175,6 @@ def _array(values: ArrayLike, shape: tuple[int, int], what: str) -> NDArray[Any]
             "malformed", f"{what} must have the shape {shape}, got {np.shape(table)}"
         )
     return table.reshape(shape)
-
-
-def _single(table: Table, row: int) -> Smoother:
-    smoother = Smoother(table.settings)
-    engine = smoother._engine
-    engine.body, engine.ticks = table.body(row), deepcopy(table.ticks)
-    smoother._is_held = engine.body.is_held
-    if not table.has_begun(row):
-        engine.ticks.stop()
-    return smoother
 
 
 def _table_of(singles: Singles, kernels: RowKernels) -> Table:

@@ -13,6 +13,8 @@ from .. import body as formulas
 from ..kernels import compile_shared, example_body
 from ..planning.curve import stacked
 from ..spaces import Spaces
+from ..state import Body, channels
+from ..tracking.limits import Limits
 
 
 class _OnNumPy:
@@ -36,12 +38,21 @@ def _loop(function: Callable[..., Any], *examples: Any) -> Loop:
     return Loop(function, tuple(is_shared), *examples)
 
 
+def _take_limits(body: Body, turning: Limits, moving: Limits) -> None:
+    for channel, limits in zip(channels(body), (turning, moving), strict=True):
+        formulas.rebound(channel, limits, channel.longest_piece, channel.walls, channel.leap)
+
+
 class RowKernels:
     def __init__(self, spaces: Spaces, uses_numba: bool) -> None:
         self.spaces, self.uses_numba = spaces, uses_numba
         shared = compile_shared(spaces, _loop if uses_numba else _OnNumPy, _OnNumPy)
         self.take, self.tick, self.start_afresh, self.travel = shared
-        self.stop_for_hold = _OnNumPy(formulas.stop_for_hold, example_body(spaces), False, False)
+        body = example_body(spaces)
+        self.stop_for_hold = _OnNumPy(formulas.stop_for_hold, body, False, False)
+        self.rebound = _OnNumPy(_take_limits, body, body.orientation.limits, body.position.limits)
+        self.leave_streams = _OnNumPy(formulas.leave_streams, body, False)
+        self.forget_streams = _OnNumPy(formulas.forget_streams, body)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return kernels_on, (self.spaces, "auto" if self.uses_numba else "numpy")

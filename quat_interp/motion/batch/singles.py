@@ -1,5 +1,6 @@
 """Bodies as one Smoother each: for waypoints, which stay in Python, and for a few rows."""
 
+from collections.abc import Sequence
 from copy import deepcopy
 from math import nan
 from typing import Any
@@ -67,3 +68,6 @@ class Singles:
 
     def status(self, row: int) -> Status:
         return self.smoothers[row].status()
+
+    def statuses(self, rows: Sequence[int]) -> list[Status]:
+        return list(map(self.status, rows))

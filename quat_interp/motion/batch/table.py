@@ -1,6 +1,7 @@
 """Bodies as the rows of one table, which compiled formulas work on all at once."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import replace
 from math import inf
 from typing import Any
@@ -10,13 +11,12 @@ import numpy as np
 from ...compiling import ZERO
 from ...compiling.layout import as_row, from_row, offsets
 from ...settings import Settings
-from .. import body as formulas
 from ..intake import checks
 from ..intake.checks import Target, TargetRefused
 from ..report import status_of
-from ..rules import rules_for
 from ..sample import Sample, Status
-from ..state import Body, bounds_for, channels, new_body
+from ..smoother import Smoother
+from ..state import Body, bounds_for, new_body
 from ..ticks import Ticks
 from ..tracking.held_back import limit_names
 from .kernels import RowKernels
@@ -24,6 +24,14 @@ from .kernels import RowKernels
 Array = Any
 
 _SETTLED = Sample._fields.index("settled") - 1
+_REPORTED = (
+    "heard",
+    "heard_in_a_row",
+    "norm_drift",
+    "renormalizations",
+    "is_held_back",
+    "clock_offset",
+)
 
 
 class Table:
@@ -128,22 +136,36 @@ class Table:
         old, self.settings = self.settings, new
         if new.rate != old.rate:
             self.ticks.expect(new.rate)
-        rules, bounds = as_row(rules_for(new)), bounds_for(new)
-        self._rows[:, : len(rules)] = rules
-
-        def change(body: Body) -> None:
-            for channel, own in zip(channels(body), bounds, strict=True):
-                formulas.rebound(channel, *own)
-            if new.mode != old.mode:
-                formulas.leave_streams(body, old.mode == "slerp")
-
-        if bounds != bounds_for(old) or new.mode != old.mode:
-            self._row_by_row(change)
+        before, after = new_body(old), new_body(new)
+        if bounds_for(new) != bounds_for(old):
+            limits = after.orientation.limits, after.position.limits
+            self._kernels.rebound(self._rows, self._all, *limits)
+        # What differs between two new bodies is what the settings decide.
+        were, are = np.array(as_row(before)), np.array(as_row(after))
+        decided = (were != are) & ~(np.isnan(were) & np.isnan(are))
+        self._rows[:, decided] = are[decided]
+        if new.mode != old.mode:
+            self._kernels.leave_streams(self._rows, self._all, old.mode == "slerp")
 
     def status(self, row: int) -> Status:
+        return self.statuses([row])[0]
+
+    def statuses(self, rows: Sequence[int]) -> list[Status]:
+        """One body stands for each row in turn, and is given only what a status reads."""
         names, ticks = limit_names(self._kernels.spaces), self.ticks
-        now = ticks.ticked if self._has_begun[row] else -inf
-        return status_of(self.body(row), now, names, refused={}, stalls=ticks.stalls)
+        body, ticked, found = new_body(self.settings), ticks.ticked, []
+        chosen = self._rows[list(rows)]
+        numbers = chosen[:, [self._offsets[name,] for name in _REPORTED]].tolist()
+        firsts = self._offsets["orientation", "blame"], self._offsets["position", "blame"]
+        blames = (chosen[:, first : first + len(ZERO)].tolist() for first in firsts)
+        for row, own, *blame in zip(rows, numbers, *blames, strict=True):
+            for name, number in zip(_REPORTED, own, strict=True):
+                setattr(body, name, number)
+            body.orientation.blame, body.position.blame = blame
+            body.is_held, body.is_held_back = self._is_held, bool(body.is_held_back)
+            now = ticked if self._has_begun[row] else -inf
+            found.append(status_of(body, now, names, refused={}, stalls=ticks.stalls))
+        return found
 
     def _laid_out(self, rows: Array) -> Array:
         """numba takes a row at a time, and NumPy a field at a time."""
@@ -152,15 +174,10 @@ class Table:
     def _column(self, *path: str) -> Array:
         return self._rows[:, self._offsets[path]]
 
-    def _row_by_row(self, change: Callable[[Body], None]) -> None:
-        for row in range(len(self)):
-            change(body := self.body(row))
-            self._rows[row] = as_row(body)
-
     def _read_time(self, now_ns: int, is_tick: bool) -> float:
         now, has_jumped = self.ticks.read(now_ns, is_tick)
         if has_jumped:
-            self._row_by_row(formulas.forget_streams)
+            self._kernels.forget_streams(self._rows, self._all)
         return now
 
     def _judge_gap(self, now_ns: int) -> Array:
@@ -177,3 +194,13 @@ class Table:
             is_slow = kernels.travel(self._rows, self._all, gap) <= ticks.longest_step
             return np.where(is_slow, gap, time)
         return time
+
+
+def smoother_of(table: Table, row: int) -> Smoother:
+    smoother = Smoother(table.settings)
+    engine = smoother._engine
+    engine.body, engine.ticks = table.body(row), deepcopy(table.ticks)
+    smoother._is_held = engine.body.is_held
+    if not table.has_begun(row):
+        engine.ticks.stop()
+    return smoother

@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -43,14 +43,12 @@ class _Waiting(NamedTuple):
     target: Target | Waypoints
 
 
-class Body:
+class FramedBody:
     """`refusal` is set while the newest target is one that was refused."""
 
-    def __init__(self, context: BodyContext, child: str, settings: Settings) -> None:
+    def __init__(self, context: BodyContext, child: str) -> None:
         self.context = context
         self.child = child
-        self.smoother = Smoother(settings)
-        self.sample: Sample | None = None
         self.parent = ""
         self.ids = TransformIds("", child)
         self.waiting: deque[_Waiting] = deque()
@@ -59,16 +57,10 @@ class Body:
         self._usual_frame: bytes | None = None
         self._last_targets: deque[Target | Waypoints] = deque(maxlen=2)
         self._set_parent(context.settings.parent_frame or "")
-        if context.holding:
-            self.smoother.hold()
 
     @property
     def stream_ended(self) -> bool:
-        """Whether the sender signed off, by repeating its last stamped pose with a zero stamp."""
-        match tuple(self._last_targets):
-            case (Target(stamp_ns=stamp_ns) as stamped, Target(stamp_ns=0) as last) if stamp_ns:
-                return (last.orientation, last.position) == (stamped.orientation, stamped.position)
-        return False
+        return is_sign_off(self._last_targets)
 
     def offer(self, now_ns: int, target: Target | Waypoints, source: str) -> bool:
         """Follow `target`, keep it until tf can place it, or refuse it (and return False)."""
@@ -138,30 +130,11 @@ class Body:
             self.refuse("frame", *self._give_up(0, why))
 
     def _follow(self, now_ns: int, target: Target | Waypoints) -> None:
-        self._give_engine(now_ns, target)
-        self.refusal = None
+        """Take a target that is in the parent frame, or raise TargetRefused."""
+        raise NotImplementedError
 
     def _note_dropped(self, stamp_ns: int, is_replaced: bool) -> None:
         """For a subclass that reports the targets which are never followed."""
-
-    def _give_engine(
-        self, now_ns: int, target: Target | Waypoints, grippers: Sequence[Floats] | None = None
-    ) -> None:
-        clock = self.context.clock
-        if isinstance(target, Waypoints):
-            times_ns = clock.from_path_stamps(target.stamps_ns)
-            self.smoother.set_path(
-                now_ns, times_ns, target.orientations, target.positions, grippers=grippers
-            )
-        else:
-            self.smoother.set_target(
-                now_ns,
-                target.orientation,
-                target.position,
-                stamp_ns=clock.from_stamp(target.stamp_ns),
-                angular_velocity=target.angular_velocity,
-                linear_velocity=target.linear_velocity,
-            )
 
     def _set_parent(self, parent: str) -> None:
         if parent != self.parent:
@@ -194,11 +167,51 @@ class Body:
         return source, reason
 
 
-def tf_message(packed_stamp: bytes, bodies: Iterable[Body]) -> bytes:
-    """The newest samples of these bodies as a TFMessage; empty if none has one."""
-    poses = [
-        (body.ids, pack_pose(*(sample.position or ZERO), *sample.orientation))
-        for body in bodies
-        if (sample := body.sample) is not None
-    ]
-    return encode.transforms(packed_stamp, poses) if poses else b""
+class Body(FramedBody):
+    """A body with an engine of its own."""
+
+    def __init__(self, context: BodyContext, child: str, settings: Settings) -> None:
+        self.smoother = Smoother(settings)
+        self.sample: Sample | None = None
+        super().__init__(context, child)
+        if context.holding:
+            self.smoother.hold()
+
+    def _follow(self, now_ns: int, target: Target | Waypoints) -> None:
+        self._give_engine(now_ns, target)
+        self.refusal = None
+
+    def _give_engine(
+        self, now_ns: int, target: Target | Waypoints, grippers: Sequence[Floats] | None = None
+    ) -> None:
+        clock = self.context.clock
+        if isinstance(target, Waypoints):
+            times_ns = clock.from_path_stamps(target.stamps_ns)
+            self.smoother.set_path(
+                now_ns, times_ns, target.orientations, target.positions, grippers=grippers
+            )
+        else:
+            self.smoother.set_target(
+                now_ns,
+                target.orientation,
+                target.position,
+                stamp_ns=clock.from_stamp(target.stamp_ns),
+                angular_velocity=target.angular_velocity,
+                linear_velocity=target.linear_velocity,
+            )
+
+
+def is_sign_off(last_two: Sequence[Target | Waypoints]) -> bool:
+    """Whether a sender has repeated its last stamped pose with a zero stamp."""
+    match tuple(last_two):
+        case (Target(stamp_ns=stamp_ns) as stamped, Target(stamp_ns=0) as last) if stamp_ns:
+            return (last.orientation, last.position) == (stamped.orientation, stamped.position)
+    return False
+
+
+def tf_message(packed_stamp: bytes, ids: TransformIds, sample: Sample | None) -> bytes:
+    """One body's sample as a TFMessage; empty if it has none."""
+    if sample is None:
+        return b""
+    pose = pack_pose(*(sample.position or ZERO), *sample.orientation)
+    return encode.transforms(packed_stamp, [(ids, pose)])

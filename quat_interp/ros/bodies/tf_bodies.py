@@ -1,145 +1,168 @@
-"""The bodies heard on target_tf, each smoothed by an engine of its own."""
+"""The bodies heard on target_tf: how each comes, is fed and goes."""
 
-import struct
 import time
-from fnmatch import fnmatchcase
+from collections.abc import Sequence
+from typing import Any
 
-from ...motion import TargetRefused
-from ..transport.polled import PolledSubscription
-from ..transport.rclpy_internals import Delivery
-from ..wire import decode
-from ..wire.decode import MAX_TRANSFORMS
-from ..wire.targets import Target, frame_name
-from .body import Body, BodyContext
+import numpy as np
 
-_QUEUED_TARGETS, _QUEUED_WAYPOINTS = 2, 8  # For each body, between two ticks.
-_LOWEST_RATE = 0.1  # The least that `rate` may be, for when tf_rate is 0.
+from ...motion import Sample, TargetRefused
+from ...rotation import Slerp
+from ..health.diagnostics import BodyState
+from ..wire.targets import Target
+from .body import BodyContext
+from .body_rows import BodyRows
+from .tf_body import TfBody
+from .tf_intake import TfIntake
+from .tf_output import TfOutput
 
 
 class TfBodies:
     def __init__(self, context: BodyContext) -> None:
         self._context = context
-        self.bodies: dict[str, Body] = {}
-        self.queued: dict[str, list[tuple[int, Target]]] = {}
-        self._heard_ns: dict[str, int] = {}
-        self._names: dict[bytes, str] = {}
-        self._waiting_for_tf: set[Body] = set()
-        self.settled = True  # As of the last step.
-        self.reconfigure()
+        self.bodies: dict[str, TfBody] = {}
+        self._rows = BodyRows(context)
+        self._by_row: dict[int, TfBody] = {}
+        self._refused: set[int] = set()  # The rows whose bodies have a `refusal`.
+        self._intake = TfIntake(context, self.bodies, self._rows.pending.add)
+        self.hear = self._intake.hear
+        self.output = TfOutput(self.bodies.values())
 
-    def hear(self, source: PolledSubscription, messages: list[tuple[int, Delivery]]) -> None:
-        """Queue the transforms in these (arrival, TFMessage). Of a flood, keep the newest."""
-        budget = 2 * self._context.settings.max_bodies
-        limit, kept = max(budget, MAX_TRANSFORMS), []
-        for arrival_ns, (data, info) in reversed(messages):
-            try:
-                kept.append((arrival_ns, info, decode.transforms(data, limit)))
-            except (TargetRefused, struct.error) as error:
-                cause = getattr(error, "cause", "malformed")
-                self._context.log.refuse(cause, "a message on target_tf", error)
-                continue
-            if (budget := budget - len(kept[-1][-1])) <= 0:
-                break
-        depth = _QUEUED_WAYPOINTS if self._context.settings.mode == "timed" else _QUEUED_TARGETS
-        seconds, topic, publishers = time.monotonic(), source.topic, source.publishers
-        for arrival_ns, info, transforms in reversed(kept):
-            for child, target in transforms:
-                name = self._names.get(child)
-                if name is None:
-                    name = self._admit(child)
-                if name:
-                    queue = self.queued.setdefault(name, [])
-                    queue.append((arrival_ns, target))
-                    del queue[:-depth]
-                    if publishers > 1 and (body := self.bodies.get(name)):
-                        body.sources.note(seconds, topic, publishers, info, target)
+    @property
+    def has_targets(self) -> bool:
+        """Whether there is anything to `feed`."""
+        return bool(self._intake.queued or self._rows.pending)
 
     def feed(self, earliest_ns: int, latest_ns: int, seconds: float) -> None:
         """Give queued targets to their bodies, in turn, for about `seconds` at most."""
-        stop = time.perf_counter() + seconds
-        for name in list(self.queued):
-            queue = self.queued.pop(name)
-            body = self.bodies.get(name) or self._new_body(name)
-            if body is not None:
-                for arrival_ns, target in queue:
-                    now_ns = min(max(arrival_ns, earliest_ns), latest_ns)
-                    if body.offer(now_ns, target, f"{name!r} on target_tf"):
-                        self.bodies[name] = body
-                        self._heard_ns[name] = now_ns
-                if body.waiting:
-                    self._waiting_for_tf.add(body)
+        stop, intake, rows = time.perf_counter() + seconds, self._intake, self._rows
+        queued, most = intake.queued, self._context.settings.max_bodies
+        names = list(queued)
+        if not rows.has_room and len(self.bodies) < most:  # New ones wait for the table.
+            names = list(filter(self.bodies.__contains__, names))
+        for name in names:
+            if (body := self.bodies.get(name)) is not None:
+                self._offer(body, queued.pop(name), latest_ns)
+            elif len(self.bodies) >= most:
+                del queued[name]
+                intake.refuse_surplus(name)
+            elif rows.has_room:
+                self._begin(name, queued.pop(name), latest_ns)
             if time.perf_counter() > stop:
                 break
+        rows.make_rows()
+        for fed, refusals in rows.feed(intake.depth, earliest_ns, latest_ns, stop):
+            self._note_verdicts(fed, refusals)
 
     def retry(self, now_ns: int) -> None:
-        for body in list(self._waiting_for_tf):
+        """Try again what waits, for tf or for the table."""
+        for body in list(self._intake.waiting_for_tf):
             body.retry(now_ns)
-            if not body.waiting:
-                self._waiting_for_tf.remove(body)
+            self._note_waits(body)
+        if self.bodies:
+            self._rows.batch.regroup()
+
+    def drop_waiting(self, why: str) -> None:
+        for body in list(self._intake.waiting_for_tf):
+            body.drop_waiting(why)
+            self._note_waits(body)
 
     def step(self, now_ns: int) -> None:
-        settled = True
-        for body in self.bodies.values():
-            body.sample = sample = body.smoother.step(now_ns)
-            if sample is None or not sample.settled:
-                settled = False
-        self.settled = settled
+        self.output.take(self._rows.step(now_ns))
 
     def drop_silent(self, now_ns: int) -> None:
-        timeout_ns = self._context.settings.body_timeout * 1e9
-        for name, heard_ns in list(self._heard_ns.items()):
-            if heard_ns > now_ns:  # The clock went back.
-                self._heard_ns[name] = now_ns
-            elif now_ns - heard_ns > timeout_ns:
-                sample = self.bodies[name].sample
-                if sample is None or sample.settled:
-                    del self.bodies[name], self._heard_ns[name]
+        if self.bodies:
+            silent = self._rows.silent(np.fromiter(self._by_row, np.int64), now_ns)
+            if silent:
+                self._remove([self._by_row[row] for row in silent])
+
+    def apply_hold(self) -> None:
+        self._rows.apply_hold()
 
     def reconfigure(self) -> None:
-        """Take up the node's settings, less its start pose. Bodies tick when /tf is due."""
-        settings = self._context.settings
-        rate = max(min(settings.rate, settings.tf_rate), _LOWEST_RATE)
-        self._body_settings = settings.changed(
-            rate=rate, start_orientation=None, start_position=None
-        )
-        self._names.clear()
-        for body in self.bodies.values():
-            body.smoother.configure(self._body_settings)
+        self._intake.forget_names()
+        self._rows.reconfigure()
 
     def clear(self) -> None:
-        for held in (self.bodies, self.queued, self._heard_ns, self._waiting_for_tf):
-            held.clear()
+        self._intake.queued.clear()
+        self._remove(list(self.bodies.values()))
 
-    def _admit(self, child: bytes) -> str:
-        """The name to smooth `child` under, or "" to pass it over."""
-        settings = self._context.settings
-        try:
-            if not (name := frame_name(child)):
-                raise TargetRefused("frame", "its child_frame_id is empty")
-            if name + settings.body_suffix == settings.child_frame:
-                raise TargetRefused("frame", f"{name!r} would be published as child_frame is")
-        except TargetRefused as refusal:
-            self._context.log.refuse(refusal.cause, "a transform on target_tf", refusal)
-            return ""
-        is_output = name == settings.child_frame or name.endswith(settings.body_suffix)
-        patterns = settings.body_frames or ("*",)
-        if is_output or not any(fnmatchcase(name, pattern) for pattern in patterns):
-            name = ""
-        elif name not in self.bodies and len(self.queued) >= 2 * settings.max_bodies:
-            self._refuse_surplus(name)
-            return ""
-        if len(self._names) > 4 * settings.max_bodies + MAX_TRANSFORMS:
-            self._names.clear()
-        self._names[child] = name
-        return name
+    def states(self, bodies: Sequence[TfBody]) -> list[BodyState]:
+        """Of those of `bodies` that have not been dropped since they were listed."""
+        live = [body for body in bodies if self._by_row.get(body.row) is body]
+        rows = [body.row for body in live]
+        found = zip(live, self._rows.batch.statuses(rows), self._rows.are_shown(rows), strict=True)
+        return [
+            BodyState(
+                body.child,
+                body.parent,
+                status,
+                has_output=is_shown,
+                has_position=is_shown,
+                refusal=body.refusal,
+                stream_ended=status.stale and body.stream_ended,
+            )
+            for body, status, is_shown in found
+        ]
 
-    def _new_body(self, name: str) -> Body | None:
-        settings = self._context.settings
-        if len(self.bodies) >= settings.max_bodies:
-            self._refuse_surplus(name)
-            return None
-        return Body(self._context, name + settings.body_suffix, self._body_settings)
+    def motion_of(self, body: TfBody) -> tuple[Sample | None, Slerp | None]:
+        return self._rows.sample(body.row), self._rows.batch.segment(body.row)
 
-    def _refuse_surplus(self, name: str) -> None:
-        reason = f"max_bodies is {self._context.settings.max_bodies}"
-        self._context.log.refuse("too_many_bodies", f"the new frame {name!r}", reason)
+    def _begin(self, name: str, queue: list[tuple[int, Target]], now_ns: int) -> None:
+        """Make a body, unless all its targets are bad: rubbish must not use up `max_bodies`."""
+        rows = self._rows
+        while queue:
+            try:
+                rows.check(queue[0][1])
+                break
+            except TargetRefused as refusal:
+                self._context.log.refuse(refusal.cause, f"{name!r} on target_tf", refusal)
+                del queue[0]
+        if queue:
+            body = TfBody(self._context, name, rows, rows.take_row(now_ns))
+            self.bodies[name] = self._by_row[body.row] = body
+            self._note_roster()
+            if not self._offer(body, queue, now_ns):
+                self._remove([body])
+
+    def _offer(self, body: TfBody, queue: list[tuple[int, Target]], now_ns: int) -> bool:
+        """Whether any of the targets was taken."""
+        usual = body.usual_frame
+        taken = [body.offer(min(at_ns, now_ns), target, body.source) for at_ns, target in queue]
+        if body.usual_frame != usual:
+            self._note_roster()
+        if body.waiting and any(taken):
+            self._rows.heard_ns[body.row] = now_ns
+        self._note_waits(body)
+        return any(taken)
+
+    def _note_waits(self, body: TfBody) -> None:
+        waiting = self._intake.waiting_for_tf
+        (waiting.add if body.waiting else waiting.discard)(body)
+        if body.refusal:
+            self._refused.add(body.row)
+
+    def _note_verdicts(self, rows: Any, refusals: dict[int, TargetRefused]) -> None:
+        if self._refused:
+            for row in self._refused.intersection(rows.tolist()).difference(refusals):
+                self._by_row[row].refusal = None
+                self._refused.remove(row)
+        for row, refusal in refusals.items():
+            body = self._by_row[row]
+            body.refuse(refusal.cause, body.source, refusal)
+            self._refused.add(row)
+
+    def _note_roster(self) -> None:
+        self._intake.reroute()
+        self.output.forget()
+
+    def _remove(self, bodies: list[TfBody]) -> None:
+        for body in bodies:
+            del self.bodies[body.name], self._by_row[body.row]
+            self._refused.discard(body.row)
+            self._intake.waiting_for_tf.discard(body)
+        if self.bodies:
+            self._rows.free_rows([body.row for body in bodies])
+        else:
+            self._rows.clear()
+        self._note_roster()

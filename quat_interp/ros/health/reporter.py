@@ -2,14 +2,14 @@
 
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 from rclpy.time import Time
 
-from ..bodies.body import Body
+from ..bodies.body import Body, FramedBody
 from ..bodies.main_body import MainBody
 from ..loop import Loop
 from ..topics import TARGETS
@@ -21,6 +21,7 @@ from .tf2_check import Tf2Check
 
 PERIOD = 1.0  # Seconds, as REP 107 has it.
 _DEPTH = 10
+_BODIES_AT_ONCE = 50  # Their states hold up the tick for about 0.5 ms.
 
 
 class Reporter:
@@ -51,14 +52,14 @@ class Reporter:
     def _snapshot(self) -> Snapshot:
         loop, check = self._loop, self._check
         with loop.lock:
-            bodies = loop.bodies()
-        states, findings = [], {}
-        for body in bodies:
-            with loop.lock:  # Body by body, so that many of them do not hold up the tick.
-                states.append(_state_of(body))
-                topics = body.sources.topics(time.monotonic())
-            if topics and "competing_sources" not in findings:
-                findings["competing_sources"] = self._name_sources(body.child, topics)
+            states, others = [_state_of(loop.main)], list(loop.tf_bodies.bodies.values())
+            rivals = _rivals([loop.main])
+        for first in range(0, len(others), _BODIES_AT_ONCE):
+            with loop.lock:
+                states += loop.tf_bodies.states(some := others[first : first + _BODIES_AT_ONCE])
+                rivals = rivals or _rivals(some)
+            time.sleep(0)  # Or the tick would not get the lock.
+        findings = {"competing_sources": self._name_sources(*rivals)} if rivals else {}
         findings.update(self._graph_findings(states))
         with loop.lock:
             return Snapshot(
@@ -130,6 +131,15 @@ def _main_state_of(main: MainBody) -> MainState:
         robot_waits=main.robot.waits,
         is_displaced=main.is_displaced,
     )
+
+
+def _rivals(bodies: Iterable[FramedBody]) -> tuple[str, list[str]] | None:
+    """The first body that several sources steer, and their topics."""
+    seconds = time.monotonic()
+    for body in bodies:
+        if topics := body.sources.topics(seconds):
+            return body.child, topics
+    return None
 
 
 def _state_of(body: Body) -> BodyState:

@@ -123,7 +123,7 @@ def header_stamp(data: bytes) -> int:
 
 def transforms(data: bytes, limit: int) -> list[tuple[bytes, Target]]:
     """Each child frame of a TFMessage with its pose. Refuses one of more than `limit`."""
-    _require_little_endian(data)
+    require_little_endian(data)
     (count,) = _count_at(data, PREAMBLE_BYTES)
     if count > limit:
         raise TargetRefused("too_many_bodies", f"it has {count} transforms; the limit is {limit}")
@@ -180,7 +180,7 @@ def _finite(grips: Grips) -> Grips:
     return grips
 
 
-def _require_little_endian(data: bytes) -> None:
+def require_little_endian(data: bytes) -> None:
     if not data.startswith(_LITTLE_ENDIAN):
         raise TargetRefused(
             "malformed", f"its encoding is 0x{data[:2].hex()}, not little-endian CDR"
@@ -188,7 +188,7 @@ def _require_little_endian(data: bytes) -> None:
 
 
 def _first_header(data: bytes) -> tuple[bytes, int, int]:
-    _require_little_endian(data)
+    require_little_endian(data)
     return _header(data, PREAMBLE_BYTES)
 
 

@@ -68,9 +68,10 @@ def stamped(packed_stamp: bytes, packed_frame: bytes, numbers: bytes) -> bytes:
 class TransformIds:
     """A transform's two frame ids. The first of a message follows a count, which shifts it."""
 
-    __slots__ = ("first", "later")
+    __slots__ = ("child", "first", "later", "parent")
 
     def __init__(self, parent: str, child: str) -> None:
+        self.parent, self.child = parent.encode(), child.encode()
         self.first = frame_ids(parent, child, offset=4)
         self.later = frame_ids(parent, child)
 
