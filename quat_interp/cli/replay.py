@@ -4,12 +4,11 @@ import itertools
 import math
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
-from ..motion import Sample, Smoother, TargetRefused
+from ..motion import Smoother, TargetRefused
 from ..recordings import Recording, RecordingError
 from ..recordings.grid import Grid
 from ..recordings.recording import BLOCK_ROWS, Floats
@@ -38,29 +37,31 @@ class Replay:
         self.expected_rows = self._grid.count_until(self._earliest_end_ns(), _TOO_SLOW)
 
     def __iter__(self) -> Iterator[Recording]:
-        samples = self._samples()
-        while block := list(itertools.islice(samples, BLOCK_ROWS)):
-            stamps, orientations, positions, *_ = zip(*block, strict=True)
+        for stamps, numbers in self._rows():
             self.last_stamp_ns = stamps[-1]
             self._grid.count_until(self.last_stamp_ns, _TOO_SLOW)  # While settling, too.
+            poses = np.fromiter(numbers, np.float64, len(numbers)).reshape(len(stamps), -1)
             yield Recording(
                 np.array(stamps, np.int64),
-                _as_array(orientations),
-                None if positions[0] is None else _as_array(positions),
+                poses[:, :4],
+                poses[:, 4:] if poses.shape[1] > 4 else None,
                 parent_frame=self._settings.parent_frame or self._recording.parent_frame,
                 child_frame=self._settings.child_frame,
             )
 
-    def _samples(self) -> Iterator[Sample]:
-        smoother = self.smoother
-        targets = self._targets()
+    def _rows(self) -> Iterator[tuple[list[int], list[float]]]:
+        """Blocks of stamps and bare numbers. Kept samples would keep the garbage collector busy."""
+        smoother, targets = self.smoother, self._targets()
+        set_target, step = smoother.set_target, smoother.step
         due_ns, orientation, position, spin, velocity = next(targets)
         ticks_per_look = math.ceil(_STATUS_PERIOD * self._grid.rate)
+        stamps: list[int] = []
+        numbers: list[float] = []
         for start in itertools.count(0, ticks_per_look):
             for now_ns in self._grid.stamps(start, start + ticks_per_look).tolist():
                 while due_ns <= now_ns:
-                    with suppress(TargetRefused):  # The engine counts these.
-                        smoother.set_target(
+                    try:  # noqa: SIM105 (`suppress` makes an object each time)
+                        set_target(
                             due_ns,
                             orientation,
                             position,
@@ -68,17 +69,26 @@ class Replay:
                             angular_velocity=spin,
                             linear_velocity=velocity,
                         )
+                    except TargetRefused:  # The engine counts these.
+                        pass
                     due_ns, orientation, position, spin, velocity = next(targets, _NO_MORE_TARGETS)
-                sample = smoother.step(now_ns)
+                sample = step(now_ns)
                 if sample is not None:
-                    yield sample
-                    if orientation is None and sample.settled:
-                        return
-                elif orientation is None:
-                    causes = ", ".join(smoother.status().refused)
-                    raise RecordingError(f"every target was refused ({causes})")
+                    stamps.append(now_ns)
+                    numbers += sample.orientation
+                    numbers += sample.position or ()
+                if orientation is None and (sample is None or sample.settled):
+                    if sample is None and not smoother.has_target:
+                        causes = ", ".join(smoother.status().refused)
+                        raise RecordingError(f"every target was refused ({causes})")
+                    if stamps:  # stop_when_stale may have ended the output.
+                        yield stamps, numbers
+                    return
             if limit := smoother.status().held_back_by:
                 self.held_back[limit] += ticks_per_look / self._grid.rate
+            if len(stamps) >= BLOCK_ROWS:
+                yield stamps, numbers
+                stamps, numbers = [], []
 
     def _targets(self) -> Iterator[tuple[Any, ...]]:
         for block in self._recording.blocks():
@@ -109,8 +119,3 @@ def _rows_or_none(rows: Floats | None, count: int) -> list[list[float] | None]:
     if rows is None:
         return [None] * count
     return [None if math.isnan(row[0]) else row for row in rows.tolist()]
-
-
-def _as_array(rows: tuple[tuple[float, ...], ...]) -> Floats:
-    """Twice as fast as np.array on tuples."""
-    return np.fromiter(itertools.chain.from_iterable(rows), np.float64).reshape(len(rows), -1)

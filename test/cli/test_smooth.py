@@ -133,3 +133,10 @@ def test_memory_does_not_grow_with_the_output(monkeypatch):
 
     peak_bytes(1)  # Imports and caches.
     assert peak_bytes(12) < peak_bytes(2) + 300_000  # Holding the rows would take 640 kB more.
+
+
+def test_stop_when_stale_ends_the_file_although_settling_outlasts_the_timeout():
+    flags = "--max-angular-velocity", 0.2, "--timeout", 0.1
+    whole = smooth(wandering(), *flags)
+    stopped = smooth(wandering(), *flags, "--stop-when-stale")
+    assert_array_equal(stopped.orientations, whole.orientations[:-1])
