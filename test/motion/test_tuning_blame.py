@@ -1,0 +1,25 @@
+"""A limit is named only when it keeps the output well behind, for long."""
+
+import numpy as np
+
+from support.motion import AT_HOME, along_x, run
+
+
+def blamed(events, until):
+    """Whether a limit was named, at each tenth of a second."""
+    seen = []
+    looks = [(t, lambda s: seen.append(s.status())) for t in np.arange(10 * until) / 10]
+    run(events + looks, until, hz=100, **AT_HOME)
+    return [status.held_back_by is not None for status in seen]
+
+
+def test_no_limit_is_blamed_for_an_ordinary_move():
+    assert not any(blamed([along_x(0, 1.5)], 2))
+
+
+def test_no_limit_is_blamed_for_trailing_a_slow_stream():
+    assert not any(blamed([along_x(0.45 * k, 0.45 * k) for k in range(20)], 8))
+
+
+def test_no_limit_is_blamed_for_a_little_lag():
+    assert not any(blamed([along_x(k / 50, 1.2 * k / 50) for k in range(200)], 4))
