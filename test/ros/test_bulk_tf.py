@@ -197,3 +197,12 @@ def test_bodies_are_never_relative_and_never_fall_silent(make):
         bench.send(*crowd(degrees, 3))
         bench.tick(5)
     assert parts(bench.tick(300)["b2"])[0] == pytest.approx(yaw(6))
+
+
+def test_a_crowd_with_rubbish_in_it_leaves_the_spare_rows_unseen(make):
+    bench = make()
+    bench.fill()
+    bench.send(transform("nan", (math.nan, 0, 0, 1)), *crowd(0, 400))
+    sent = bench.tick(3)
+    assert len(sent) == 400 and bench.bodies.output.settled
+    assert all(is_at(sent[f"b{i}"], yaw(i), (i / 100, 0, 0)) for i in range(400))

@@ -20,6 +20,7 @@ Array = Any
 
 _LOWEST_RATE = 0.1  # The least that `rate` may be, for when tf_rate is 0.
 _SINGLES_AT_ONCE = 16  # Between two looks at the time. Their targets take up to 2 ms.
+_CROWD = 100  # More new bodies than one tick has the time to make.
 # A table takes targets once a tick, as a call costs the same for one row as for a hundred. Where
 # ticks are slow it takes them this often, to keep their times of arrival.
 _LONGEST_GATHERING_NS = 10_000_000
@@ -66,15 +67,17 @@ class BodyRows:
 
     def take_row(self, now_ns: int) -> int:
         if not self._free:
-            self._free, self._count = [self._count], self._count + 1
-            if self._count > len(self.heard_ns):
-                self.heard_ns = np.concatenate((self.heard_ns, self.heard_ns))
-                self._last_two = np.concatenate((self._last_two, np.zeros_like(self._last_two)))
+            self._count_up_to(self._count + 1)
             if not self.batch.is_table:  # Each takes time to make, which the caller rations.
                 self.make_rows()
         row = heapq.heappop(self._free)
         self.heard_ns[row] = now_ns
         return row
+
+    def expect(self, count: int) -> None:
+        """Make room for so many bodies in all, if a crowd is coming: growing copies the table."""
+        if self.batch.is_table and count >= self._count + _CROWD:
+            self._count_up_to(count)
 
     def make_rows(self) -> None:
         if self._count > len(self.batch):
@@ -150,6 +153,13 @@ class BodyRows:
         settings = _settings_for_bodies(self._context.settings)
         self.batch.configure(settings)
         self._checker.configure(settings)
+
+    def _count_up_to(self, count: int) -> None:
+        self._free += range(self._count, count)
+        self._count = count
+        if count > len(self.heard_ns):
+            self.heard_ns = np.pad(self.heard_ns, (0, count))
+            self._last_two = np.pad(self._last_two, ((0, count), (0, 0), (0, 0)))
 
     def _set(self, now_ns: int, targets: RowTargets) -> dict[int, TargetRefused]:
         rows, _, stamps_ns, poses = targets

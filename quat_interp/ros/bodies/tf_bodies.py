@@ -16,6 +16,10 @@ from .tf_body import TfBody
 from .tf_intake import TfIntake
 from .tf_output import TfOutput
 
+# For one target. With less time than their queueing takes, thousands of new bodies would never get
+# through to where they are fed in bulk.
+_SECONDS_TO_QUEUE = 4e-6
+
 
 class TfBodies:
     def __init__(self, context: BodyContext) -> None:
@@ -34,12 +38,15 @@ class TfBodies:
         return bool(self._intake.queued or self._rows.pending)
 
     def feed(self, earliest_ns: int, latest_ns: int, seconds: float) -> None:
-        """Give queued targets to their bodies, in turn, for about `seconds` at most."""
-        stop, intake, rows = time.perf_counter() + seconds, self._intake, self._rows
+        """Give queued targets to their bodies, in turn, for about `seconds`."""
+        intake, rows = self._intake, self._rows
         queued, most = intake.queued, self._context.settings.max_bodies
         names = list(queued)
         if not rows.has_room and len(self.bodies) < most:  # New ones wait for the table.
             names = list(filter(self.bodies.__contains__, names))
+        elif queued:
+            rows.expect(min(len(self.bodies) + len(queued.keys() - self.bodies.keys()), most))
+        stop = time.perf_counter() + max(seconds, len(names) * _SECONDS_TO_QUEUE)
         for name in names:
             if (body := self.bodies.get(name)) is not None:
                 self._offer(body, queued.pop(name), latest_ns)
