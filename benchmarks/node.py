@@ -53,7 +53,7 @@ def cost(network, rounds):
         ["Node", "CPU per tick (µs)", "Ratio to plain", "Rate (Hz)", "p99 jitter (µs)"],
         [
             [name, cpu, cpu / plain, *(None if np.isnan(x) else x for x in (rate, jitter))]
-            for name, (cpu, _, rate, jitter) in figures.items()
+            for name, (cpu, _, rate, jitter, _) in figures.items()
         ],
     )
 
@@ -94,7 +94,7 @@ def bodies(network, rounds, counts=(1, 10, 100, 1000)):
         plain = figures[PLAIN].cpu_per_tick_us
         rows += [
             [count, BACKENDS.get(name, name), rate, cpu, cpu / plain]
-            for name, (cpu, _, rate, _) in figures.items()
+            for name, (cpu, _, rate, *_) in figures.items()
         ]
     header = ["Bodies", "Node", "Rate (Hz)", "CPU per tick (µs)", "Ratio to plain"]
     table("Many bodies at 100 Hz, 10 Hz in, with our limits on", header, rows)
@@ -105,8 +105,11 @@ def overload(network, rounds, counts=(2000, 4000, 8000)):
     for count in counts:
         nodes = {name: {"backend": name, "rate": 100, "bodies": count} for name in BACKENDS}
         figures = compare(network, nodes, rounds)
-        rows += [[count, BACKENDS[x], f.rate, f.cpu_percent] for x, f in figures.items()]
-    header = ["Bodies", "Node", "Rate (Hz)", "CPU (% of a core)"]
+        rows += [
+            [count, BACKENDS[name], each.rate, each.cpu_percent, 100 * each.share_moving]
+            for name, each in figures.items()
+        ]
+    header = ["Bodies", "Node", "Rate (Hz)", "CPU (% of a core)", "Ticks that moved (%)"]
     table("Thousands of bodies, with 100 Hz asked for", header, rows)
 
 

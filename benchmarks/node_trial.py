@@ -6,6 +6,7 @@ import struct
 import sys
 import time
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,6 +36,7 @@ class Figures(NamedTuple):
     rate: float
     jitter_us: float
     """The 99th percentile of how far a period is from the one asked for."""
+    share_moving: float
 
 
 def wandering(step, body):
@@ -122,11 +124,17 @@ class Trial:
         cpu, seconds = self.rig.process.cpu_seconds() - cpu, time.monotonic() - start
         self.suspend()
         if not self.recorders:
-            return Figures(cpu / seconds / self.rate * 1e6, cpu / seconds * 100, math.nan, math.nan)
+            return Figures(cpu / seconds / self.rate * 1e6, cpu / seconds * 100, *[math.nan] * 3)
         sent_ns = [info["source_timestamp"] for _, info in self.recorders[0].raw]
         periods = np.diff(sent_ns) * 1e-9
         rate, jitter = 1 / periods.mean(), np.percentile(abs(periods - 1 / self.rate), 99)
-        return Figures(cpu / seconds / rate * 1e6, cpu / seconds * 100, rate, jitter * 1e6)
+        busy = cpu / seconds
+        return Figures(busy / rate * 1e6, busy * 100, rate, jitter * 1e6, self._share_moving())
+
+    def _share_moving(self):
+        """Of the messages recorded. Lost targets would leave bodies at rest, which is cheap."""
+        last_poses = [data[-56:] for data, _ in self.recorders[0].raw]
+        return np.mean([a != b for a, b in pairwise(last_poses)])
 
     def latency_ms(self, step):
         """From sending a goal to a still node until a pose that has moved arrives."""
