@@ -41,6 +41,10 @@ def test_an_old_gap_between_twists_does_not_delay_the_stop():
     assert x[-1] - x[800] < 0.1 * SPEED
 
 
+def test_a_jog_that_ends_comes_exactly_to_rest():
+    assert jogged(np.arange(25) / 50, 1).arrival < 0.65
+
+
 @pytest.mark.parametrize(("hz", "gap"), [(200, 0.06), (10, 0.25)])
 def test_relative_loses_no_motion_in_a_short_gap(hz, gap):
     times = [t for t in np.arange(hz + 1) / hz if not 0.5 < t < 0.5 + gap]

@@ -111,3 +111,8 @@ def test_noisy_chunks_are_joined_where_the_motion_turns_round():
         )
     trace = run(events, 2, hz=100, **AT_HOME).between(0.5, 2)
     assert abs(trace.positions[:, 0] - 0.1 * np.sin(5 * trace.times)).mean() < 0.02
+
+
+def test_a_blended_path_that_ends_with_the_old_one_still_counts_before_its_end():
+    trace = sidestepping(0.02, path_blend=3)
+    assert trace.positions[trace.index(3), 1] > 1e-3

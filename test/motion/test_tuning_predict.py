@@ -67,6 +67,10 @@ def test_noise_on_a_still_hand_is_followed_softly():
     assert jerk(still, 30, (3, 6), noise=3e-4) < 4.8
 
 
+def test_no_smoothness_still_leaves_what_the_jerk_limit_needs():
+    assert jerk(still, 100, (1, 3), noise=3e-4, smoothness=0) < 98
+
+
 def test_a_flawless_stream_is_still_followed_softly():
     assert jerk(sweep, 100, (2, 3), smoothness=5, ticks_hz=1000) < 4.5
 

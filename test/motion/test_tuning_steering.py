@@ -33,8 +33,19 @@ def test_braking_leaves_room_for_corrections():
 
 def test_a_slow_loop_is_steered_as_finely_as_a_fast_one():
     events = [along_x(0, 0.5), along_x(0.2001, 0.3)]
-    slow, fast = (run(events, 1, hz=hz, **AT_HOME) for hz in (10, 100))
+    stiff = limits(linear=(3, 40, 1e4))
+    slow, fast = (run(events, 1, hz=hz, **AT_HOME, **stiff) for hz in (10, 100))
     assert abs(slow.positions - fast.positions[::10]).max() < 1e-3
+
+
+def test_stiff_limits_brake_in_pieces_fine_enough_to_stop_on_the_last_target():
+    random, passed = np.random.default_rng(0), []
+    for _ in range(12):
+        count, step = random.integers(3, 20), random.uniform(0.2, 3) / 50
+        events = [along_x(k / 50, step * k, stamp=k / 50) for k in range(1, count + 1)]
+        trace = run(events, 1, hz=100, **limits(linear=(3, 100, 1e5)))
+        passed.append(trace.positions[:, 0].max() - step * count)
+    assert max(passed) < 5e-6
 
 
 def test_a_gap_to_a_swerving_stream_closes_without_overshooting():
