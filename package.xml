@@ -2,7 +2,7 @@
 <?xml-model href="http://download.ros.org/schema/package_format3.xsd" schematypens="http://www.w3.org/2001/XMLSchema"?>
 <package format="3">
   <name>quat_interp</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Smooth orientations and tf2 transforms at a fixed rate from slow or irregular targets</description>
   <maintainer email="maintainers@users.noreply.quatinterp.example">Quatinterp maintainers</maintainer>
   <license>Apache-2.0</license>
