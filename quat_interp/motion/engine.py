@@ -14,7 +14,7 @@ from . import body as formulas
 from .body import NEW
 from .intake import checks
 from .intake.checks import Target, TargetRefused
-from .intake.path_checks import Path
+from .intake.path_checks import Path, not_stutters
 from .intake.path_times import due_times
 from .kernels import kernels_for
 from .planning.geometry import for_floats
@@ -144,21 +144,24 @@ class Engine:
         if path.repeats(self._last_path) and (player or self._is_path_resent or path.stamps_ns[0]):
             self._is_path_resent = self._is_path_resent or path.grippers is None
             body.heard = now
-            if player and path.grippers is not None:
-                player.grip(path.grippers)
+            if player and path.grippers is not None and self._last_path is not None:
+                player.grip(path.grippers[not_stutters(self._last_path)])
             return
         times, offset = due_times(path.stamps_ns, self.ticks.epoch_ns, now, body.rules.delay)
-        entered = np.broadcast_arrays(*self.kernels.orientations(path.orientations.T))
+        kept = not_stutters(path)
+        times = times[kept]
+        entered = np.broadcast_arrays(*self.kernels.orientations(path.orientations[kept].T))
         points = {self.spaces[0]: np.array(entered)}
         if path.positions is not None:
-            points[self.spaces[1]] = self._within_walls(path.positions).T
+            points[self.spaces[1]] = self._within_walls(path.positions[kept]).T
         begun = max(int(np.searchsorted(times, now, "right")) - 1, 0)
         for channel, rows in zip(channels(body), points.values(), strict=False):
             formulas.begin_on(body, channel, cast(Vector, tuple(rows[:, begun].tolist())))
         was_moved = self.jog or (player and player.moves(1))
         is_still = all(channel.is_settled for channel in channels(body))
         player = player or PathPlayer(self.spaces, now if is_still else now - self.ticks.lead(now))
-        player.take(body, self.settings, now, Waypoints(times, points, path.grippers))
+        grippers = None if path.grippers is None else path.grippers[kept]
+        player.take(body, self.settings, now, Waypoints(times, points, grippers))
         if path.positions is None and was_moved:
             _let_stop(body.position)
         elif path.positions is None and self.timed and body.position.stream.count:

@@ -74,6 +74,7 @@ class Smoother:
         self._clutch = Clutch() if self.settings.relative else None
         self._gripper: Gripper | None = None
         self._robot: Robot | None = None
+        self._was_left = False
         self._is_plain = False  # Whether a tick needs nothing but the engine.
 
     def start_at(self, orientation: Floats, position: Floats | None = None) -> None:
@@ -225,7 +226,7 @@ class Smoother:
             self._clutch.release()
             self._engine.give_up_targets()
             if self._gripper is not None:
-                self._gripper.forget()
+                self._gripper.catch_up()
 
     def resume(self) -> None:
         """End a hold: carry on along the path, or head for the newest target."""
@@ -295,4 +296,6 @@ class Smoother:
             elif not (robot.is_awaited or self._is_held):
                 engine.resume()
             sample = sample._replace(settled=False) if robot.is_far else sample
-        return None if stops and is_left and body.heard_in_a_row >= STREAM else sample
+        # The settled pose, and its gripper values, go out once before the output ends.
+        was_left, self._was_left = self._was_left, is_left
+        return None if stops and is_left and was_left and body.heard_in_a_row >= STREAM else sample

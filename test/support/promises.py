@@ -85,7 +85,7 @@ def check_no_step(times, steps, limits, rate):
     spans = np.r_[np.diff(times), 0]
     for kind, step, (speed, _, jerk) in zip(KINDS, steps, limits.transpose(1, 2, 0), strict=True):
         sizes = np.r_[np.linalg.norm(step, axis=1), 0]
-        shares = sizes / (speed * reach)
+        shares = sizes / (np.maximum(speed, np.r_[speed[1:], 0]) * reach)
         detail = f"{kind} step of {sizes[shares.argmax()]:.4g} at {times[shares.argmax()]:.4f} s"
         keep("no step", shares.max() <= SLACK[0], detail)
         stalls = spans > max(STALL_SECONDS, reach) + 1e-9

@@ -10,6 +10,8 @@ from ..ticks import nanoseconds
 from .checks import TargetRefused
 
 MAX_WAYPOINTS = 10_000
+# No arm stops and starts again in this time. A policy that repeats a pose so briefly means no pause.
+_LONGEST_STUTTER_NS = 110_000_000
 
 
 class Path(NamedTuple):
@@ -83,3 +85,16 @@ def table(
         )
         raise TargetRefused("malformed", message)
     return result
+
+
+def not_stutters(path: Path) -> NDArray[Any]:
+    """Marks the waypoints to keep: all but repeats that are too brief to be a pause."""
+    poses = np.c_[tuple(part for part in path[1:3] if part is not None)]
+    firsts = np.flatnonzero(np.r_[True, np.diff(poses, axis=0).any(axis=1)])
+    lasts = np.r_[firsts[1:], len(poses)] - 1
+    is_pause = path.stamps_ns[lasts] - path.stamps_ns[firsts] > _LONGEST_STUTTER_NS
+    if path.grippers is not None:
+        is_pause |= (path.grippers[firsts] != path.grippers[lasts]).any(axis=1)
+    is_kept = np.repeat(is_pause, lasts - firsts + 1)
+    is_kept[[*firsts, -1]] = True
+    return is_kept

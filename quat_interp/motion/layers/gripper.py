@@ -37,6 +37,7 @@ class _Pending:
     values: Values
     due: float
     points: list[Any]  # Each is None once the output has reached or passed it.
+    was_nearing: list[bool]
 
 
 class Gripper:
@@ -54,31 +55,48 @@ class Gripper:
             self._queue.clear()
         if values != (self._queue[-1].values if self._queue else self.values):
             points = [c.stream.point if c.stream.count else None for c in channels(engine.body)]
-            self._queue.append(_Pending(values, engine.newest_due(), points))
+            self._queue.append(_Pending(values, engine.newest_due(), points, [False, False]))
 
     def forget(self) -> None:
         self._queue.clear()
+
+    def catch_up(self) -> None:
+        """Give the newest values now: the output will not reach their pose."""
+        if self._queue:
+            self.values = self._queue[-1].values
+        self.forget()
 
     def update(self, engine: Engine, now: float) -> None:
         if (values := engine.path_gripper(now)) is not None:
             self.values = values
         queue = self._queue
         while queue and now >= queue[0].due and not engine.body.is_held:
-            if not _has_reached(engine, queue[0].points):
+            if not _has_reached(engine, queue[0]):
                 break
             self.values = queue.popleft().values
 
 
-def _has_reached(engine: Engine, points: list[Any]) -> bool:
+def _has_reached(engine: Engine, pending: _Pending) -> bool:
     """Where the limits make the output cut a corner, its nearest approach has to do."""
-    for index, (space, channel) in enumerate(
-        zip(engine.spaces, channels(engine.body), strict=True)
-    ):
-        if points[index] is not None:
-            step, output = for_floats(space).step, channel.output
-            x, y, z = step(output.point, points[index])
-            headings = output.velocity, step(output.point, channel.plan.goal)
-            is_ahead = any(x * a + y * b + z * c > 0.0 for a, b, c in headings)
-            if not is_ahead or hypot(x, y, z) <= _REACHED[index]:
-                points[index] = None
-    return points == [None, None]
+    for index, channel in enumerate(channels(engine.body)):
+        if (point := pending.points[index]) is None:
+            continue
+        step, output, plan = for_floats(engine.spaces[index]).step, channel.output, channel.plan
+        x, y, z = step(output.point, point)
+        is_nearing, leads_there = (
+            x * a + y * b + z * c > 0.0
+            for a, b, c in (output.velocity, step(output.point, plan.goal))
+        )
+        # A forecast's goal lies behind the output, and says nothing of where that is going.
+        is_forecast = (
+            engine.body.rules.predicts and plan.elapsed < plan.duration and not plan.obeys_limits
+        )
+        is_to_come = (
+            leads_there
+            and not is_forecast
+            and (plan.goal == point or not pending.was_nearing[index])
+        )
+        pending.was_nearing[index] |= is_nearing
+        if not (is_nearing or is_to_come) or hypot(x, y, z) <= _REACHED[index]:
+            pending.points[index] = None
+    return pending.points == [None, None]

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..spaces import Space
+from ..tracking.limits import Limits
 from .geometry import for_arrays, for_floats
 
 Array = NDArray[Any]
@@ -18,6 +19,9 @@ Points = dict[Space, Array]
 # left out by more than this share of the tolerance.
 _SPACINGS = (0.045, 0.02, 0.008, 1e-10)
 _THINNING_SLACK = 0.4
+# A quintic that stops from its mean speed has a jerk of 36 speed / time**2. Past 1.5**3 times the
+# limit, slowing it enough would cost as much time as easing it does.
+_SURGE = 36.0 / 1.5**3
 # Up to this many waypoints, a Python loop beats NumPy's cost for each operation.
 _FEW = 32
 
@@ -77,6 +81,7 @@ class Curve:
         self.times, self.knots = times, knots
         self._times: list[float] = times.tolist()
         self.end = self._times[-1]
+        self.end_easing = 0.0  # How much later than its stamp the last piece ends, to stop gently.
         self._piece: tuple[int, list[Any]] = -1, []
 
     @classmethod
@@ -103,6 +108,32 @@ class Curve:
                 break
             is_loose = np.isin(pieces, pieces[left_out[is_missed]])
         return curve
+
+    def with_stops_eased(self, limits: dict[Space, Limits], since: float) -> "Curve":
+        """Pieces after `since` that stop or start too sharply for the limits take twice as long.
+
+        To be on time, such a piece must surge before it stops. It will be late anyway, and in twice
+        the time it only slows.
+        """
+        spans = np.diff(self.times)
+        is_sharp, is_stop = np.zeros(len(spans), bool), self.times[:-1] >= since
+        for space, knots in self.knots.items():
+            speeds, pushes = (np.linalg.norm(rows, axis=0) for rows in unstacked(knots)[1:])
+            steps = stacked(for_arrays(space).step(knots[:-6, :-1], knots[:-6, 1:]), len(spans))
+            # Only a straight and steady piece keeps its shape when its time changes.
+            velocities = knots[-6:-3, :-1] + knots[-6:-3, 1:]
+            uneven = (
+                np.linalg.norm(velocities * spans - steps, axis=0)
+                + (pushes[:-1] + pushes[1:]) * spans**2 / 4
+            )
+            is_stop &= (speeds[:-1] * speeds[1:] == 0.0) & (uneven <= space.tolerance)
+            is_sharp |= _SURGE * (speeds[:-1] + speeds[1:]) > limits[space].jerk * spans**2
+        eased = Curve(self.times + np.r_[0.0, np.cumsum(spans * (is_sharp & is_stop))], self.knots)
+        eased.end_easing = float(spans[-1] * (is_sharp & is_stop)[-1])
+        return eased
+
+    def with_end_on_time(self) -> "Curve":
+        return Curve(np.r_[self.times[:-1], self.end - self.end_easing], self.knots)
 
     def piece_at(self, time: float) -> int:
         return min(max(bisect_right(self._times, time) - 1, 0), len(self._times) - 2)

@@ -8,8 +8,8 @@ from ..spaces import LEVEL_ROTATIONS, Spaces
 from ..state import Body, channels
 from .plan import Plan, plan_to, velocity_terms
 
-# A twist holds for this many of the longest recent gaps, and at least the shortest time. Before
-# there is a gap to go by it holds for the first time. All are in seconds.
+# A twist holds for this many times the second longest of the recent gaps: the longest may be the
+# wait before a key repeats. It holds at least the shortest time, and at first the first. Seconds.
 _GAPS_HELD, _SHORTEST_HOLD, _FIRST_HOLD, _REMEMBERED = 1.5, 0.02, 0.1, 8
 
 
@@ -28,7 +28,9 @@ class Jog:
         else:
             self._gaps.append(now - self._heard)
         self._heard = now
-        held = max(_GAPS_HELD * max(self._gaps), _SHORTEST_HOLD) if self._gaps else _FIRST_HOLD
+        held = _FIRST_HOLD
+        if len(self._gaps) > 1:
+            held = max(_GAPS_HELD * sorted(self._gaps)[-2], _SHORTEST_HOLD)
         if spaces[0] is LEVEL_ROTATIONS:
             (x, y, z), yaw = twist[0], body.orientation.output.point[2]
             twist = [(0.0, y * cos(yaw) - x * sin(yaw), z), twist[1]]

@@ -1,5 +1,6 @@
 """Plays paths: geometry first, on a clock that stretches."""
 
+from copy import copy
 from math import hypot, inf
 from typing import Any, NamedTuple
 
@@ -72,13 +73,13 @@ class PathPlayer:
         """The output has been put somewhere else."""
         self._clock, self._waiting = None, self._newest
 
-    def grip(self, grippers: Array) -> None:
+    def grip(self, grippers: Array | None) -> None:
         """Give the newest path these gripper values."""
         self._newest = self._newest._replace(grippers=grippers)
         if self._waiting:
             self._waiting = self._newest
-        else:
-            self._grips.replace(self._newest_times, grippers)
+        elif self._clock:
+            self._grips.replace(self._clock.time, self._newest_times, grippers)
 
     def gripper_at(self, now: float) -> tuple[float, ...] | None:
         if clock := self._clock:
@@ -96,8 +97,8 @@ class PathPlayer:
         return {space: rows[:-6, index].tolist() for space, rows in curve.knots.items()}
 
     def plans(self, body: Body, settings: Settings, now: float, tick: float) -> list[Plan | None]:
-        if self._waiting and self._is_at_rest(body) and self._begin(body, settings, self._waiting):
-            self._waiting = None
+        if self._waiting and self._is_at_rest(body):
+            self._begin(body, settings, self._waiting)
         step = body.rules.following_time if settings.limits else tick
         self.due += step
         clock, goals = self._clock, [self._goals.get(space) for space in self._spaces]
@@ -165,8 +166,11 @@ class PathPlayer:
         clock, is_resting = self._clock, self._is_at_rest(body)
         limits, speed = self._limits(body, new.points), settings.path_speed or 1.0
         rate = clock.rate if clock else 0.0 if is_resting else speed
-        times, points = self._on_path_clock(new, rate, speed)
-        head, on_clock = self._head(body, rate, times[0]), times
+        if clock and clock.curve.end_easing and clock.time < clock.curve.times[-2]:
+            clock = copy(clock)  # The old path need not stop at its end after all.
+            clock.curve = clock.curve.with_end_on_time()
+        times, points = self._on_path_clock(clock, new, rate, speed)
+        head, on_clock = self._head(body, clock, rate, times[0]), times
         step = body.rules.following_time if settings.limits else 0.0
         if is_resting and len(head.times) <= 2:
             if len(head.times) == 2:
@@ -177,9 +181,11 @@ class PathPlayer:
                 points = new.points
             here = {space: np.array(channel.output.point) for space, channel in self._moved(body)}
             curve, start = splicing.from_rest(head.times[0], here, times, points, limits)
-            self._clock = clock = PathClock(curve, _binding(body, limits), step, speed, 0.0)
+            limits = _binding(body, limits)
+            eased = curve.with_stops_eased(limits, -inf)
+            self._clock = clock = PathClock(eased, limits, step, speed, 0.0)
             clock.set_rate(0.0 if body.is_held else clock.fastest_start(settings.path_speed))
-            self._time_grips(np.maximum(on_clock, start), new)
+            self._time_grips(np.interp(np.maximum(on_clock, start), curve.times, eased.times), new)
             return True
         known = {s: np.array(channel.plan.goal)[:, None] for s, channel in self._moved(body)}
         if clock:
@@ -192,24 +198,23 @@ class PathPlayer:
         joined = splicing.continued(head, path, known, limits, rate or speed, bool(new.follows))
         if joined is None:
             return False
-        limits = _binding(body, limits)
-        clock = (
-            clock.on(joined[0], limits)
-            if clock
-            else PathClock(joined[0], limits, step, speed, rate)
-        )
+        (curve, shift), limits = joined, _binding(body, limits)
+        eased = curve.with_stops_eased(limits, head.end + _MOMENT)
+        clock = clock.on(eased, limits) if clock else PathClock(eased, limits, step, speed, rate)
         if settings.limits and not clock.keeps_to_profile:
             return False
         self._clock = clock
-        self._time_grips(on_clock + joined[1], new)
+        self._time_grips(np.interp(on_clock + shift, curve.times, eased.times), new)
         return True
 
     def _time_grips(self, times: Array, new: Waypoints) -> None:
         self._newest_times = np.r_[times[: len(new.times) - len(times)], times]
-        self._grips.replace(self._newest_times, new.grippers)
+        self._waiting = None
+        self.grip(new.grippers)
 
-    def _on_path_clock(self, new: Waypoints, rate: float, speed: float) -> tuple[Array, Points]:
-        clock = self._clock
+    def _on_path_clock(
+        self, clock: PathClock | None, new: Waypoints, rate: float, speed: float
+    ) -> tuple[Array, Points]:
         if clock and new.follows is not None:
             times = clock.curve.end + np.maximum(new.times - new.follows, 2.0 * _MOMENT)
             # A first waypoint that is the last of the path before adds nothing.
@@ -220,9 +225,8 @@ class PathPlayer:
         start = (clock.time if clock else 0.0) + wait * (speed if wait > 0.0 else rate)
         return start + (new.times - new.times[0]), new.points
 
-    def _head(self, body: Body, rate: float, until: float) -> Curve:
+    def _head(self, body: Body, clock: PathClock | None, rate: float, until: float) -> Curve:
         """What is kept of the motion under way, for each channel that the new path moves."""
-        clock = self._clock
         head = (
             splicing.kept_part(clock.curve, clock.time, until) if clock else Curve(np.zeros(1), {})
         )

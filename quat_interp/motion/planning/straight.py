@@ -173,7 +173,9 @@ def _at_pace(channel: Channel, space: Space, rules: Rules, leg: Leg, lead: float
     error = space.step(output.point, leg.goal)
     planned, wait = limits.with_force(_PACING_SHARE), lead + leg.wait
     reaction = rules.steering_time
-    pace = planned.stoppable_speed(abs(error), wait + reaction)
+    # From too near the goal, braking carries the output past it, and the way back counts.
+    overrun = velocity * (0.5 * limits.braking_time(abs(velocity))) - error
+    pace = planned.stoppable_speed(maximum(abs(error), abs(overrun)), wait + reaction)
     paced_until = wait + planned.braking_time(pace)
 
     stream = channel.stream
