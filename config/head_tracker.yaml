@@ -4,6 +4,7 @@
   ros__parameters:
     rate: 250.0
     mode: predict
+    smoothness: 0.5  # Nearly the least error, with much less shaking than 0.
     timeout: 0.25
     max_angular_velocity: 30.0
     max_angular_acceleration: 1000.0

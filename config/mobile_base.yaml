@@ -8,6 +8,7 @@
   ros__parameters:
     rate: 50.0
     mode: predict
+    smoothness: 2.0  # Half the jerk, for a quarter more error.
     timeout: 1.5
     max_angular_velocity: 3.0
     max_angular_acceleration: 10.0

@@ -6,7 +6,7 @@
     rate: 500.0
     tf_rate: 50.0
     mode: timed
-    path_blend: 0.2  # Evens out the disagreement between one chunk and the next.
+    path_blend: 1.0  # A chunk's length in seconds. Evens out the chunks' disagreement.
     max_angular_velocity: 2.0
     max_angular_acceleration: 15.0
     max_angular_jerk: 500.0

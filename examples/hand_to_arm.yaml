@@ -17,6 +17,7 @@
     workspace_min: [0.2, -0.5, 0.02]  # 20 mm above a table at z = 0. Measure your own.
     workspace_max: [0.8, 0.5, 0.8]
     reject_outliers: true
+    stop_when_stale: true     # If the tracker dies, the commands end and the arm's watchdog acts.
     max_angular_velocity: 1.5
     max_angular_acceleration: 10.0
     max_angular_jerk: 300.0

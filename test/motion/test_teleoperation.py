@@ -204,3 +204,31 @@ def test_a_hand_that_is_clutched_out_is_still_a_live_stream():
 def test_blended_chunks_are_as_close_as_ensembling_and_smoother():
     (ensembled, shaking), (unblended, _), (blended, calm) = chunks.figures(4, 8, blends=(0, 1))
     assert blended < 1.05 * ensembled < unblended and calm < 0.5 * shaking
+
+
+def test_the_wait_before_a_key_repeats_does_not_make_the_jog_run_on():
+    events = jog(ORIGIN, (0.25, 0, 0), 0.02) + jog(ORIGIN, (0.25, 0, 0), 0.5, start=0.4)
+    x = run(events, 1.5, hz=100, **AT_HOME).between(0.48, 1.5).positions[:, 0]
+    assert 0 < np.ptp(x) < 0.025
+
+
+@pytest.mark.parametrize("mode", ["slerp", "timed"])
+def test_a_grip_just_before_the_clutch_does_not_wait_for_the_next_engage(mode):
+    times = np.arange(33) * 0.03
+    events = [target(t, IDENTITY, (0.2 * t, 0, 0), gripper=[float(t > 0.92)]) for t in times]
+    trace = run([*events, (0.965, Smoother.hold)], 1.2, hz=100, mode=mode, relative=True, **AT_HOME)
+    assert [trace.samples[k].gripper for k in (90, -1)] == [(0.0,), (1.0,)]
+
+
+def test_a_chunk_that_grips_a_little_later_does_not_reopen_the_gripper():
+    def chunk(start, closes):
+        times = start + np.arange(21) / 20
+        stamps, places = [ns(t) for t in times], np.outer(times - 1, (0.1, 0, 0))
+        grips = (times[:, None] > closes) * 1.0
+        return start, lambda s: s.set_path(
+            stamps[0], stamps, [IDENTITY] * 21, places, grippers=grips
+        )
+
+    trace = run([chunk(1, 1.42), chunk(1.5, 1.62)], 2.5, hz=100, **AT_HOME).between(1.1, 2.5)
+    grips = [sample.gripper[0] for sample in trace.samples]
+    assert grips == sorted(grips) and (grips[0], grips[-1]) == (0, 1)

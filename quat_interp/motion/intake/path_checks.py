@@ -10,7 +10,7 @@ from ..ticks import nanoseconds
 from .checks import TargetRefused
 
 MAX_WAYPOINTS = 10_000
-# No arm stops and starts again in this time. A policy that repeats a pose so briefly means no pause.
+# No arm stops and starts again in this time. A pose repeated so briefly means no pause.
 _LONGEST_STUTTER_NS = 110_000_000
 
 

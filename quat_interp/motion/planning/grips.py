@@ -6,7 +6,8 @@ import numpy as np
 
 from .curve import Array
 
-_CHATTER = 0.3  # Seconds.
+# No gripper opens and closes again in this many seconds.
+_CHATTER = 0.3
 
 
 class Grips:
@@ -23,7 +24,7 @@ class Grips:
             new = list(
                 zip(times[changes].tolist(), map(tuple, grippers[changes].tolist()), strict=True)
             )
-            # Chunks disagree a little on when to grip. What is done is not undone, to be done again.
+            # Chunks disagree a little on when to grip. What is done is not undone.
             again = [
                 k
                 for k, (time, values) in enumerate(new)

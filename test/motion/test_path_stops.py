@@ -1,0 +1,27 @@
+"""A path stops where it means to, and does so without a surge."""
+
+import numpy as np
+import pytest
+
+from support.motion import AT_HOME, IDENTITY, path, run
+
+
+def along(times, xs):
+    event = path(0, times, [IDENTITY] * len(xs), np.outer(xs, (1, 0, 0)))
+    trace = run([event], settle=10, **AT_HOME)
+    trace.assert_within_limits()
+    return trace
+
+
+@pytest.mark.parametrize(("repeats", "stops"), [(1, False), (4, True)])
+def test_a_repeated_pose_is_a_pause_only_if_it_lasts(repeats, stops):
+    xs = 0.01 * np.r_[np.arange(20), [19] * repeats, np.arange(20, 40)]
+    speeds = along(np.arange(len(xs)) / 20, xs).between(0.5, 1.6).sizes("linear")[0]
+    assert (speeds.min() < 0.01) == stops
+
+
+def test_an_even_path_speeds_up_once_and_slows_once():
+    times = np.arange(41) / 20
+    speeds = along(times, 0.2 * times).sizes("linear")[0]
+    before, after = np.maximum.accumulate(speeds), np.maximum.accumulate(speeds[::-1])[::-1]
+    assert (np.minimum(before, after) - speeds).max() < 0.01
