@@ -8,14 +8,13 @@ from .intake import checks, outliers, stream
 from .intake.checks import Target
 from .planning import predict, straight
 from .planning.forecast import Forecast
-from .planning.plan import CURVE, S_CURVE, Plan, braking, plan_to
+from .planning.plan import CURVE, S_CURVE, VELOCITY, Plan, braking, plan_to
 from .planning.reference import time_at_the_limits
 from .planning.straight import Request
 from .spaces import ROTATIONS, Point, Space, Spaces
 from .state import Body, Channel, channels
 from .tracking import follower, held_back, limiter, renormalizing, walls
 from .tracking.limits import Limits
-from .tracking.walls import Walls
 
 # What a target was to a channel.
 ABSENT, OVERTAKEN, REPEATED, NEW = 0.0, 1.0, 2.0, 3.0
@@ -201,14 +200,18 @@ def hear(body: Body, now: float, is_in_time: bool) -> None:
 
 
 @formula
-def rebound(channel: Channel, limits: Limits, piece: float, box: Walls, leap: float) -> None:
-    """Take up changed settings. A plan that was built from the old limits is dropped."""
-    old = channel.limits
-    if limits.jerk < old.jerk:
-        channel.former_jerk = maximum(channel.former_jerk, old.jerk)
-    if abs(Vector(limits) - old) > 0.0 and channel.plan.obeys_limits and not channel.is_settled:
-        follow(channel, plan_to(channel.plan.goal))
-    channel.limits, channel.longest_piece, channel.walls, channel.leap = limits, piece, box, leap
+def take_limits(body: Body, turning: Limits, moving: Limits) -> None:
+    """Drop each plan that was built from the old limits, or that keeps step with one that was."""
+    pairs = list(zip(channels(body), (turning, moving), strict=True))
+    changes = [abs(Vector(limits) - channel.limits) for channel, limits in pairs]
+    for i in range(2):
+        channel, limits = pairs[i]
+        if limits.jerk < channel.limits.jerk:
+            channel.former_jerk = maximum(channel.former_jerk, channel.limits.jerk)
+        change = changes[i] + (changes[1 - i] if channel.plan.shape != VELOCITY else 0.0)
+        if change > 0.0 and channel.plan.obeys_limits and not channel.is_settled:
+            follow(channel, plan_to(channel.plan.goal))
+        channel.limits = limits
 
 
 @formula

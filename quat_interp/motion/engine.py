@@ -250,8 +250,10 @@ class Engine:
         body.rules = rules_for(new)
         if new.rate != old.rate:
             self.ticks.expect(new.rate)
-        for channel, bounds in zip(channels(body), bounds_for(new), strict=True):
-            formulas.rebound(channel, *bounds)
+        bounds = bounds_for(new)
+        formulas.take_limits(body, bounds[0][0], bounds[1][0])
+        for channel, own in zip(channels(body), bounds, strict=True):
+            _, channel.longest_piece, channel.walls, channel.leap = own
         if self.jog and self.spaces[0] is LEVEL_ROTATIONS:
             body.orientation.walls = POLES
         if self.player is not None:

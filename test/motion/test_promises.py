@@ -24,7 +24,10 @@ def test_random_call_sequences_keep_every_promise(first):
     assert failure is None, "\n".join(map(str, failure))
 
 
-@pytest.mark.parametrize("seed", [2176, 2846, 3161, 4130, 10018, 10143, 10159, 10166])
+RARE = (2176, 2846, 3161, 4130, 10018, 10143, 10159, 10166, 23405, 25124, 27574, 30278)
+
+
+@pytest.mark.parametrize("seed", RARE)
 def test_rare_sequences_keep_every_promise(seed):
     assert broken_promise(fuzz.script(seed)) is None
 

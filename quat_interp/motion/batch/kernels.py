@@ -13,8 +13,6 @@ from .. import body as formulas
 from ..kernels import compile_shared, example_body
 from ..planning.curve import stacked
 from ..spaces import Spaces
-from ..state import Body, channels
-from ..tracking.limits import Limits
 
 
 class _OnNumPy:
@@ -38,11 +36,6 @@ def _loop(function: Callable[..., Any], *examples: Any) -> Loop:
     return Loop(function, tuple(is_shared), *examples)
 
 
-def _take_limits(body: Body, turning: Limits, moving: Limits) -> None:
-    for channel, limits in zip(channels(body), (turning, moving), strict=True):
-        formulas.rebound(channel, limits, channel.longest_piece, channel.walls, channel.leap)
-
-
 class RowKernels:
     def __init__(self, spaces: Spaces, uses_numba: bool) -> None:
         self.spaces, self.uses_numba = spaces, uses_numba
@@ -50,7 +43,9 @@ class RowKernels:
         self.take, self.tick, self.start_afresh, self.travel = shared
         body = example_body(spaces)
         self.stop_for_hold = _OnNumPy(formulas.stop_for_hold, body, False, False)
-        self.rebound = _OnNumPy(_take_limits, body, body.orientation.limits, body.position.limits)
+        self.take_limits = _OnNumPy(
+            formulas.take_limits, body, body.orientation.limits, body.position.limits
+        )
         self.leave_streams = _OnNumPy(formulas.leave_streams, body, False)
         self.forget_streams = _OnNumPy(formulas.forget_streams, body)
 

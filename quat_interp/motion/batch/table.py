@@ -139,7 +139,7 @@ class Table:
         before, after = new_body(old), new_body(new)
         if bounds_for(new) != bounds_for(old):
             limits = after.orientation.limits, after.position.limits
-            self._kernels.rebound(self._rows, self._all, *limits)
+            self._kernels.take_limits(self._rows, self._all, *limits)
         # What differs between two new bodies is what the settings decide.
         were, are = np.array(as_row(before)), np.array(as_row(after))
         decided = (were != are) & ~(np.isnan(were) & np.isnan(are))

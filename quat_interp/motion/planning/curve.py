@@ -19,9 +19,9 @@ Points = dict[Space, Array]
 # left out by more than this share of the tolerance.
 _SPACINGS = (0.045, 0.02, 0.008, 1e-10)
 _THINNING_SLACK = 0.4
-# A quintic that stops from its mean speed has a jerk of 36 speed / time**2. Past 1.5**3 times the
+# A quintic that stops from its mean speed has a jerk of 36 speed / time**2. Past 2**3 times the
 # limit, slowing it enough would cost as much time as easing it does.
-_SURGE = 36.0 / 1.5**3
+_SURGE = 36.0 / 2.0**3
 # Up to this many waypoints, a Python loop beats NumPy's cost for each operation.
 _FEW = 32
 

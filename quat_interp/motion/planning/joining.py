@@ -17,6 +17,7 @@ _MOST_TRIED = 12
 LATER = np.array((0.0, 0.1, 0.2, 0.4))
 _SAMPLES = np.linspace(0.0, 1.0, 13)
 _OVER_LIMITS = 1.02
+_NO_SPEED = 1e-9
 
 
 def join(
@@ -31,7 +32,7 @@ def join(
     """The first waypoint to keep and how much later to play it, from the knot `start` at `time`.
 
     The way there keeps within the range of the `known` points. Where it can, it is within the
-    limits at `rate` and has no reversal. None if there is no such way.
+    limits at `rate` and reverses least. None if there is no such way.
     """
     first = int(np.searchsorted(path.times, time + 1e-6))
     if first == len(path.times):
@@ -59,7 +60,8 @@ def join(
                     along, speeds * spans[:, None], heading / size @ reach, space
                 )
         onwards = np.tensordot(velocity, velocities, 1)
-        reversals += (onwards[:, -1] >= 0.0) & (onwards.min(axis=1) < -1e-9)
+        backwards = np.maximum(-onwards - _NO_SPEED, 0.0)
+        reversals += (backwards[:, -1] == 0.0) * backwards.mean(axis=1) * spans / space.tolerance**2
     if (is_good := is_inside & is_within).any():
         best = int(np.argmin(np.where(is_good, reversals, np.inf)))
         return int(index[best]), float(shift[best])

@@ -27,6 +27,8 @@ _SLOWED = 0.9
 # Rates below this share of the tolerance, each second, count as rest.
 _STILL = 1e-3
 _MOMENT = 1e-6
+# A join that failed is tried again at this share of the pace, unless that is as good as a stop.
+_RETRY, _CRAWL = 0.85, 0.1
 
 
 class Waypoints(NamedTuple):
@@ -39,7 +41,7 @@ class Waypoints(NamedTuple):
 
 
 class PathPlayer:
-    """If a new path cannot be joined at speed, the output brakes and then takes it from rest."""
+    """If a new path cannot be joined at speed, the output slows until it can."""
 
     brakes_itself = True
 
@@ -51,7 +53,7 @@ class PathPlayer:
         self._waiting: Waypoints | None = None
         self._goals: dict[Space, Any] = {}
         self._end = -inf  # When the newest path was due to end.
-        self._time_lost = 0.0
+        self._time_lost = self._tried_rate = 0.0
         self._grips = Grips()
         self._newest: Waypoints
         self._newest_times: Array  # On the path's clock.
@@ -97,7 +99,8 @@ class PathPlayer:
         return {space: rows[:-6, index].tolist() for space, rows in curve.knots.items()}
 
     def plans(self, body: Body, settings: Settings, now: float, tick: float) -> list[Plan | None]:
-        if self._waiting and self._is_at_rest(body):
+        has_slowed = self._clock and _CRAWL < self._clock.rate < _RETRY * self._tried_rate
+        if self._waiting and (has_slowed or self._is_at_rest(body)):
             self._begin(body, settings, self._waiting)
         step = body.rules.following_time if settings.limits else tick
         self.due += step
@@ -166,6 +169,7 @@ class PathPlayer:
         clock, is_resting = self._clock, self._is_at_rest(body)
         limits, speed = self._limits(body, new.points), settings.path_speed or 1.0
         rate = clock.rate if clock else 0.0 if is_resting else speed
+        self._tried_rate = rate
         if clock and clock.curve.end_easing and clock.time < clock.curve.times[-2]:
             clock = copy(clock)  # The old path need not stop at its end after all.
             clock.curve = clock.curve.with_end_on_time()

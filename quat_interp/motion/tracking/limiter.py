@@ -82,6 +82,10 @@ def _choose_piece(channel: Channel, space: Space, rules: Rules) -> None:
     time = time if is_following else minimum(rules.steering_time, channel.longest_piece)
     if output.fine_left > 0.0:  # An S-curve that was cut short has left no reserve to brake with.
         time, output.fine_left = SHORTEST_PIECE, output.fine_left - SHORTEST_PIECE
+    if len(output.point) == 3 and channel.walls.exist:
+        time = walls.fitting_time(
+            channel.walls, output.point + output.moved, _motion(channel, time)
+        )
     motion = _motion(channel, time)
     pace, room, offset = limits.velocity, inf, ZERO
     if is_following and plan.shape == VELOCITY:

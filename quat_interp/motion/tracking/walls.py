@@ -20,7 +20,8 @@ from .steering import (
 AXIS_SHARE = 0.5
 # A planned move towards a near wall keeps to less still.
 PLANNED_SHARE = 0.8 * AXIS_SHARE
-_ROUNDING = 1e-6
+_ROUNDING, _TOUCHING = 1e-6, 1e-9
+_HALVINGS = 4  # Enough to get from the longest piece to the shortest.
 
 
 @dataclass(slots=True)
@@ -63,6 +64,19 @@ def _axis_share(walls: Walls, end: Vector, velocity: Vector, limits: Limits, axi
     room = walls.high[axis] - end[axis] if velocity[axis] > 0.0 else end[axis] - walls.low[axis]
     is_near = room < speed * limits.with_force(AXIS_SHARE).braking_time(speed)
     return speed / abs(velocity) if is_near and speed > 0.0 else 0.0
+
+
+@formula
+def fitting_time(walls: Walls, point: Vector, motion: Motion) -> float:
+    """The piece's time, halved until its first control point is inside; see `_short_of`.
+
+    Shorter pieces may have left the output nearer to a wall than a long one could have.
+    """
+    time, allowed = motion.time, abs(inside(walls, point) - point) + _TOUCHING
+    for _ in range(_HALVINGS):
+        control = point + motion.velocity * time + motion.acceleration * (time * time / 3.0)
+        time = 0.5 * time if abs(inside(walls, control) - control) > allowed else time
+    return time
 
 
 @formula
