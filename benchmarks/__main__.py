@@ -1,4 +1,4 @@
-"""Runs each benchmark in a process of its own, and prints the tables of docs/benchmarks.md."""
+"""Runs each benchmark in a process of its own, and prints its tables."""
 
 import argparse
 import subprocess
