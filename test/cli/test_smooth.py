@@ -1,10 +1,12 @@
-import tracemalloc
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+import quat_interp
 from quat_interp.cli.setting_flags import flag_for
 from quat_interp.motion import Smoother
 from quat_interp.recordings import read_recording, write_recording
@@ -120,19 +122,22 @@ def test_a_real_recording_comes_out_with_no_flip_or_jump():
     assert peak_speed(output) <= 2.5 * 1.001
 
 
-def test_memory_does_not_grow_with_the_output(monkeypatch):
-    monkeypatch.setattr("quat_interp.cli.replay.BLOCK_ROWS", 256)
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_memory_does_not_grow_with_the_output():
+    # In a process of its own, since tracemalloc crawls in the engine's long generated functions.
+    code = (
+        "import sys; from quat_interp.cli import main; assert not main(sys.argv[1:]); "
+        "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
+    )
+    root = str(Path(quat_interp.__file__).parents[1])
 
-    def peak_bytes(seconds):
+    def peak_kilobytes(seconds):
         write_recording("in.tum", turning([0, seconds], yaw=[0, 0.1]))
-        tracemalloc.start()
-        assert run("smooth", "in.tum", "-o", "out.tum", "--rate", 1000) == 0
-        peak = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
-        return peak
+        words = "smooth", "in.tum", "-o", "out.tum", "--rate", "1000"
+        command = sys.executable, "-c", f"import sys; sys.path.insert(0, {root!r}); {code}", *words
+        return int(subprocess.check_output(command).split()[-1])
 
-    peak_bytes(1)  # Imports and caches.
-    assert peak_bytes(12) < peak_bytes(2) + 300_000  # Holding the rows would take 640 kB more.
+    assert peak_kilobytes(400) < peak_kilobytes(100) + 5000  # Holding the rows: 12,000 more.
 
 
 def test_stop_when_stale_ends_the_file_although_settling_outlasts_the_timeout():
