@@ -126,7 +126,7 @@ def test_a_real_recording_comes_out_with_no_flip_or_jump():
 def test_memory_does_not_grow_with_the_output():
     # In a process of its own, since tracemalloc crawls in the engine's long generated functions.
     code = (
-        "import sys; from quat_interp.cli import main; assert not main(sys.argv[1:]); "
+        "from quat_interp.cli.main import main; assert not main(sys.argv[1:]); "
         "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
     )
     root = str(Path(quat_interp.__file__).parents[1])
