@@ -18,7 +18,7 @@ SCALES = np.array((1.0, -0.3, 2.0))  # Each row gets the script's targets at its
 @pytest.fixture(params=["numpy", "numba", "singles"])
 def make(request, monkeypatch):
     if request.param == "numba":
-        pytest.importorskip("llvmlite")
+        pytest.importorskip("numba")
     if request.param != "singles":
         monkeypatch.setattr(front, "_FEWEST_FOR_NUMPY", 1)
         monkeypatch.setattr(front, "_FEWEST_FOR_NUMBA", 1)
