@@ -27,7 +27,7 @@ setup(
     python_requires=">=3.10",
     install_requires=["numpy>=1.21", "orjson", "PyYAML"],
     extras_require={
-        "fast": ["numba"],
+        "fast": ["numba>=0.55,!=0.58.0"],  # 0.58.0 installs beside NumPy 1.21, then refuses it
         "bags": ["rosbags>=0.11", "mcap"],
         "plot": ["matplotlib"],
         "test": ["pytest", "scipy", "mpmath"],  # colcon runs no test unless pytest is named here
