@@ -1,4 +1,4 @@
-"""The three jobs in examples/ do what they say."""
+"""The jobs in examples/ do what they say. The simulated arm has a file of its own."""
 
 import os
 import runpy

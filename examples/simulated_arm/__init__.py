@@ -1,0 +1,1 @@
+"""A simulated arm follows a `Smoother` through an impedance controller. Needs MuJoCo."""
