@@ -15,6 +15,8 @@
     max_linear_jerk: 150.0
     max_target_distance: 3.0
     reject_outliers: true
+    # A blocked arm presses with its stiffness times this. Keep it above the arm's usual lag:
+    # max_tracking_distance: 0.03
     # A box in parent_frame that the tool never leaves. Measure your own:
     # workspace_min: [0.2, -0.5, 0.02]
     # workspace_max: [0.8, 0.5, 0.8]
