@@ -23,6 +23,8 @@ _LEARNING = 0.1
 _EVENING = 0.15
 # The evened time trails the arrival by at most an interval and this.
 _LONGEST_EVENING = 0.1
+# It leads the arrival by under this share of `timeout`, or a stream that speeds up would queue.
+_LONGEST_LEAD = 0.5
 # A gap and a step that are both this many times the usual mean that targets were lost.
 _LOST = 1.5
 # After this many older stamps in a row, it is the sender's clock that has stepped back.
@@ -122,7 +124,7 @@ def record(
 ) -> None:
     ours = is_ours(rules, now, stamp)
     if now - stream.arrival <= rules.timeout:
-        _continue(stream, step, now, stamp, ours)
+        _continue(stream, rules, step, now, stamp, ours)
         wait = stream.interval + 2.0 * stream.jitter - (now - stream.time - stream.lateness)
         stream.wait = clamp(wait, 0.5 * stream.interval, rules.timeout)
     else:
@@ -138,7 +140,9 @@ def record(
 
 
 @formula
-def _continue(stream: Stream, step: Vector, now: float, stamp: float, ours: bool) -> None:
+def _continue(
+    stream: Stream, rules: Rules, step: Vector, now: float, stamp: float, ours: bool
+) -> None:
     interval, since, arrived = stream.interval, stream.time, stream.arrival
     weight = clamp(1.0 / stream.count, _LEARNING, 1.0)
     former_score = stream.repeat_score = _REPEAT_MEMORY * stream.repeat_score
@@ -165,10 +169,11 @@ def _continue(stream: Stream, step: Vector, now: float, stamp: float, ours: bool
         beats = maximum(beats, 1.0)
     if not is_believed:
         surprise = gap - beats * interval
+        longest = maximum(gap, 0.0) + 0.5 * (_LONGEST_LEAD * rules.timeout + minimum(gap, 0.0))
         is_usual = abs(surprise) < maximum(0.5 * interval, 4.0 * stream.jitter)
         if stream.count >= ESTABLISHED and (is_usual or _is_on_course(stream, step)):
             gap = maximum(gap - (1.0 - _EVENING) * surprise, gap - interval - _LONGEST_EVENING)
-        gap = maximum(gap, 0.25 * interval, _SHORTEST_GAP)
+        gap = maximum(minimum(maximum(gap, 0.25 * interval), longest), _SHORTEST_GAP)
 
     by_stamps = is_believed and stream.was_believed
     measured = gap if by_stamps else now - arrived

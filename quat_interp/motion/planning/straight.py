@@ -30,6 +30,9 @@ _SWERVE, _NOISE = 2.0, 4.0
 _EASING_SLACK = 0.5
 # With no limits, a stream may run at this many times its own speed to make up for a late target.
 _BARE_CATCH_UP = 2.0
+# An easing's peak speed over its mean. A move that the speed limit paces uses none steeper than
+# `smoothstep`, or it would arrive later than is promised.
+_STEEPEST = 1.5
 # So short that the limits, as fractions of it, would overflow.
 _NO_DISTANCE = 1e-30
 
@@ -104,11 +107,15 @@ def _is_in_motion(channel: Channel) -> bool:
     return abs(channel.output.velocity) + abs(channel.output.acceleration) > 0.0
 
 
+def _steepness(easing: Vector) -> float:
+    return evaluate(easing, 0.5)[1][0]
+
+
 @formula
 def _bare_time(leg: Leg, channel: Channel, request: Request) -> float:
     """The least time that is no jump: at the speed limit, or as fast as a faster stream."""
     stream = channel.stream
-    speed = leg.limits.velocity / evaluate(request.easing, 0.5)[1][0]
+    speed = leg.limits.velocity / minimum(_steepness(request.easing), _STEEPEST)
     if leg.wait > 0.0 and is_confirmed(stream):
         speed = maximum(speed, _BARE_CATCH_UP * abs(stream.step) / stream.interval)
     return leg.distance / speed if leg.is_moving else 0.0
@@ -121,6 +128,8 @@ def plan_straight(
     easing, stream = request.easing, channel.stream
     if leg.wait > 0.0 and stream.count >= ESTABLISHED and request.duration > 1.5 * stream.interval:
         easing = easing_terms("linear")  # Each segment would be cut short before it had got going.
+    if request.duration == 0.0 and timing.duration > leg.wait and _steepness(easing) > _STEEPEST:
+        easing = easing_terms("smoothstep")
     is_eased = request.duration > 0.0 or (leg.wait > 0.0 and easing[0] == 0.0)
     if not leg.is_moving:
         return plan_to(leg.goal, leg.start)
