@@ -24,7 +24,22 @@ def test_random_call_sequences_keep_every_promise(first):
     assert failure is None, "\n".join(map(str, failure))
 
 
-RARE = (2176, 2846, 3161, 4130, 10018, 10143, 10159, 10166, 23405, 25124, 26489, 27574, 30278, 40576)
+RARE = (
+    2176,
+    2846,
+    3161,
+    4130,
+    10018,
+    10143,
+    10159,
+    10166,
+    23405,
+    25124,
+    26489,
+    27574,
+    30278,
+    40576,
+)
 
 
 @pytest.mark.parametrize("seed", RARE)

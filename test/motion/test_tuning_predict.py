@@ -5,6 +5,7 @@ does with that number and without it.
 """
 
 import numpy as np
+import pytest
 
 from support.measures import rms, rms_jerk
 from support.motion import IDENTITY, along_x, run, target
@@ -142,3 +143,13 @@ def test_equal_steps_in_a_fast_stream_are_no_key_presses():
 def test_a_clock_offset_is_not_made_up_for_as_if_it_were_latency():
     events = [along_x(1 + k / 30, k / 100, stamp=0.2 + k / 30) for k in range(60)]
     assert run(events, 4, hz=200, mode="predict").positions[:, 0].max() - 0.59 < 0.15
+
+
+@pytest.mark.parametrize(("hz", "most"), [(10, 0.006), (30, 0.008), (90, 0.003)])
+def test_a_quick_reach_after_a_noisy_rest_is_barely_passed(hz, most):
+    times = np.arange(3.5 * hz) / hz
+    u = np.clip((times - 2) / 0.6, 0, 1)
+    places = np.outer(0.3 * u**3 * (10 - 15 * u + 6 * u * u), (1, 0, 0))
+    places += np.random.default_rng(0).normal(0, 3e-4, places.shape)
+    events = [target(t, IDENTITY, p) for t, p in zip(times, places, strict=True)]
+    assert run(events, 3.5, mode="predict").positions[:, 0].max() < 0.3 + most

@@ -7,7 +7,7 @@ hand's sweep and its tremor, and averages noise away, in a few hundred operation
 
 from dataclasses import dataclass
 
-from ...compiling import ZERO, Vector, clamp, formula, maximum
+from ...compiling import ZERO, Vector, clamp, formula, maximum, minimum
 from ..spaces import Point
 
 STAGES = 8
@@ -16,7 +16,10 @@ _MEMORY = 0.985  # Of the correlations, for each target.
 # the misses fall below a share of it. A spell of violent motion then does not outweigh the calm.
 _SCALE_LEARNING, _CALM_LEARNING, _CALMED = 0.02, 0.2, 0.03
 # A new stream is taken to keep its velocity, as firmly as if this many targets had shown it.
-_PRIOR_WEIGHT, _PRIOR = 3.0, (0.9, -0.2)
+_PRIOR_WEIGHT, _PRIOR = 3.0, (0.9, -0.2, *(0.0,) * (STAGES - 2))
+# A stream at rest shows only its noise. So as far as its energy grows by more than this factor with
+# one target, what was learnt gives way to the prior.
+_ONSET = 1.1
 # Misses this much smaller than the motion itself, as energies, are rounding and teach nothing.
 _ROUNDING = 1e-8
 _GIVEN_MEMORY = 0.95  # Of how well given velocities have served, for each target.
@@ -32,7 +35,7 @@ class Forecast:
     speed: float = 0.0
     damping: float = 0.0
     misses: Vector = Vector((0.0,) * 3 * STAGES)  # Each stage's backward error.
-    correlations: Vector = Vector(_PRIOR_WEIGHT * k for k in (*_PRIOR, *(0.0,) * (STAGES - 2)))
+    correlations: Vector = Vector(_PRIOR_WEIGHT * k for k in _PRIOR)
     energies: Vector = Vector((_PRIOR_WEIGHT,) * STAGES)
     scales: Vector = Vector((0.0,) * STAGES)
     given: Vector = ZERO  # The velocity that came with that target.
@@ -56,8 +59,13 @@ def learn(forecast: Forecast, velocity: Vector) -> tuple[list[float], list[Vecto
         learning = has_earlier * maximum(learning, _CALM_LEARNING if is_calmed else 0.0)
         scale = forecast.scales[stage] + learning * (energy - forecast.scales[stage])
         share = has_earlier / (scale + floor)
-        correlations.append(_MEMORY * forecast.correlations[stage] + share * (forward @ earlier))
-        energies.append(_MEMORY * forecast.energies[stage] + share * energy + _ROUNDING)
+        if stage == 0:
+            kept = minimum(_ONSET * (forecast.scales[0] + floor) / (scale + floor), 1.0)
+            kept = kept if age > 1.0 else 1.0  # After a leap, the scale itself starts afresh.
+            fresh, kept = _PRIOR_WEIGHT * (1.0 - kept), _MEMORY * kept
+        known = kept * forecast.correlations[stage] + fresh * _PRIOR[stage]
+        correlations.append(known + share * (forward @ earlier))
+        energies.append(kept * forecast.energies[stage] + fresh + share * energy + _ROUNDING)
         weight = correlations[-1] / energies[-1]
         weights.append(weight if age >= stage else 0.0)
         misses.append(backward)
