@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from support.motion import AT_HOME, IDENTITY, path, run
+from support.motion import AT_HOME, IDENTITY, path, run, z
 
 
 def along(times, xs):
@@ -37,3 +37,14 @@ def test_chunks_that_disagree_by_a_centimetre_are_joined_without_a_stop(seed):
     trace = run(events, 2, hz=100, **AT_HOME)
     trace.assert_within_limits()
     assert trace.between(0.5, 2).sizes("linear")[0].min() > 0.15
+
+
+@pytest.mark.parametrize("period", np.arange(0.25, 0.33, 0.004))
+def test_a_late_chunk_that_comes_during_the_last_stop_causes_no_reversal(period):
+    events = []
+    for observed in np.arange(0, 2.5, period):
+        times = observed + np.arange(8) / 10
+        events.append(path(observed + period, times, [z(min(30 * t, 60)) for t in times]))
+    yaw = run(events, 3, hz=200, **AT_HOME).yaw
+    assert (np.maximum.accumulate(yaw) - yaw).max() < 0.06
+    assert yaw[-1] == pytest.approx(60)

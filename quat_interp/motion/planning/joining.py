@@ -31,8 +31,9 @@ def join(
 ) -> tuple[int, float] | None:
     """The first waypoint to keep and how much later to play it, from the knot `start` at `time`.
 
-    The way there keeps within the range of the `known` points. Where it can, it is within the
-    limits at `rate` and reverses least. None if there is no such way.
+    The way there keeps within the range of the `known` points, and backs up only if the path lies
+    behind. Where it can, it is within the limits at `rate` and reverses least.
+    None if there is no such way.
     """
     first = int(np.searchsorted(path.times, time + 1e-6))
     if first == len(path.times):
@@ -59,13 +60,17 @@ def join(
                 is_inside &= _is_within(
                     along, speeds * spans[:, None], heading / size @ reach, space
                 )
-        onwards = np.tensordot(velocity, velocities, 1)
-        backwards = np.maximum(-onwards - _NO_SPEED, 0.0)
-        reversals += (backwards[:, -1] == 0.0) * backwards.mean(axis=1) * spans / space.tolerance**2
+        ahead = velocity / (np.linalg.norm(velocity) + _NO_SPEED)
+        backwards = np.maximum(-np.tensordot(ahead, velocities, 1) - _NO_SPEED, 0.0)
+        back = (backwards[:, -1] == 0.0) * backwards.mean(axis=1) * spans / space.tolerance
+        reversals += back
+        if ahead @ offsets[:, len(tried) - 1, -1] > 0.0:  # Then there is no need to back up.
+            is_inside &= back <= SLACK
     if (is_good := is_inside & is_within).any():
         best = int(np.argmin(np.where(is_good, reversals, np.inf)))
         return int(index[best]), float(shift[best])
-    return (first, 0.0) if is_inside[0] else None
+    best = int(is_inside[: len(tried)].argmax())
+    return (int(index[best]), 0.0) if is_inside[best] else None
 
 
 def _is_within(along: Array, slopes: Array, known: Array, space: Space) -> Array:

@@ -173,7 +173,8 @@ class PathPlayer:
         if clock and clock.curve.end_easing and clock.time < clock.curve.times[-2]:
             clock = copy(clock)  # The old path need not stop at its end after all.
             clock.curve = clock.curve.with_end_on_time()
-        times, points = self._on_path_clock(clock, new, rate, speed)
+        here = {space: np.array(channel.output.point) for space, channel in self._moved(body)}
+        times, points = self._on_path_clock(clock, here, new, rate, speed)
         head, on_clock = self._head(body, clock, rate, times[0]), times
         step = body.rules.following_time if settings.limits else 0.0
         if is_resting and len(head.times) <= 2:
@@ -183,7 +184,6 @@ class PathPlayer:
             else:
                 times = on_clock = head.end + new.times - self.due
                 points = new.points
-            here = {space: np.array(channel.output.point) for space, channel in self._moved(body)}
             curve, start = splicing.from_rest(head.times[0], here, times, points, limits)
             limits = _binding(body, limits)
             eased = curve.with_stops_eased(limits, -inf)
@@ -217,17 +217,19 @@ class PathPlayer:
         self.grip(new.grippers)
 
     def _on_path_clock(
-        self, clock: PathClock | None, new: Waypoints, rate: float, speed: float
+        self, clock: PathClock | None, here: Points, new: Waypoints, rate: float, speed: float
     ) -> tuple[Array, Points]:
         if clock and new.follows is not None:
             times = clock.curve.end + np.maximum(new.times - new.follows, 2.0 * _MOMENT)
             # A first waypoint that is the last of the path before adds nothing.
             first = int(len(times) > 1 and new.times[0] < new.follows + _MOMENT)
             return times[first:], {space: rows[:, first:] for space, rows in new.points.items()}
-        # A path that began a while ago has got only as far as the output's own pace would take it.
-        wait = new.times[0] - self.due
-        start = (clock.time if clock else 0.0) + wait * (speed if wait > 0.0 else rate)
-        return start + (new.times - new.times[0]), new.points
+        times, age = new.times - new.times[0], self.due - new.times[0]
+        played = age * (rate if age > 0.0 else speed)
+        if played < age and age > 0.0:
+            # A slowed output has got at least as far as its pace allows, and maybe further.
+            played = splicing.nearest_time(here, times, new.points, played, age)
+        return (clock.time if clock else 0.0) - played + times, new.points
 
     def _head(self, body: Body, clock: PathClock | None, rate: float, until: float) -> Curve:
         """What is kept of the motion under way, for each channel that the new path moves."""

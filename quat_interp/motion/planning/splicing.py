@@ -11,6 +11,7 @@ from .knots import SLACK
 
 _SHORTEST_PIECE = 1e-3  # Seconds.
 _MOST_BLENDED = 20  # Paths that a blend is taken to hold, so that a new one always counts.
+_TIMES_TRIED = 33  # For the nearest: 10 ms apart on a path that is 0.3 s old.
 _KNOWN_AHEAD = 50  # Waypoints of the old curve that show how far a join may go.
 
 
@@ -28,9 +29,7 @@ def from_rest(
         first -= 1 + int(np.max(list(away.values()), axis=0)[::-1].argmin())
         start = float(times[first])
         if first + 1 < len(times) and all(
-            away[s][first]
-            <= max(SLACK, 0.5 * distances(s, p[:, first], p[:, first + 1]) / s.tolerance)
-            for s, p in points.items()
+            _stands_in(s, here[s], p[:, first], p[:, first + 1]) for s, p in points.items()
         ):
             first += 1  # The output stands in for that waypoint.
         else:
@@ -41,6 +40,22 @@ def from_rest(
     start = min(start, times[first] - _SHORTEST_PIECE)
     points = {s: np.c_[here[s], p[:, first:]] for s, p in points.items()}
     return Curve.through(np.r_[start, times[first:]], points, True), start
+
+
+def _stands_in(space: Space, here: Array, waypoint: Array, after: Array) -> bool:
+    """Whether `here` is near a waypoint, or already on the way to the one `after`."""
+    behind, ahead = (float(distances(space, here, x)) for x in (waypoint, after))
+    leg, slack = float(distances(space, waypoint, after)), SLACK * space.tolerance
+    return behind <= max(slack, 0.5 * leg) or behind + ahead <= leg + slack
+
+
+def nearest_time(here: Points, times: Array, points: Points, least: float, most: float) -> float:
+    """The time from `least` to `most` at which the waypoints' legs pass nearest to `here`."""
+    tried, squares = np.linspace(least, most, _TIMES_TRIED), np.zeros(_TIMES_TRIED)
+    for space, rows in points.items():
+        for axis in for_arrays(space).step(here[space], rows):
+            squares += (np.interp(tried, times, axis) / space.tolerance) ** 2
+    return float(tried[squares.argmin()])
 
 
 def kept_part(old: Curve, time: float, until: float) -> Curve:
