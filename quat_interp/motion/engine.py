@@ -29,6 +29,7 @@ from .state import POLES, Channel, bounds_for, channels, new_body, spaces_for
 from .ticks import Ticks
 
 _MIN_JERK, _LINEAR = easing_terms("min_jerk"), easing_terms("linear")
+_JOG_AHEAD = 0.1  # Seconds. A jog has no goal, so it aims at where it would be after this long.
 
 
 class Engine:
@@ -73,7 +74,9 @@ class Engine:
         points: list[Any] = [channel.plan.goal for channel in channels(self.body)]
         if self.jog is not None:
             parts = zip(self.spaces, channels(self.body), self.jog.velocities, strict=True)
-            points = [for_floats(s).move(c.output.point, [0.1 * x for x in v]) for s, c, v in parts]
+            points = [
+                for_floats(s).move(c.output.point, [_JOG_AHEAD * x for x in v]) for s, c, v in parts
+            ]
         elif self.player is not None:
             ahead = self.player.next_points()
             points = [ahead.get(s, point) for s, point in zip(self.spaces, points, strict=True)]

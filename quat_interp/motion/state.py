@@ -14,7 +14,8 @@ from .tracking.limits import Limits
 from .tracking.walls import Walls
 
 # Braking in pieces of constant jerk may end a piece's worth of full jerk or acceleration too far.
-# Pieces are this share of the time in which that would amount to the space's tolerance.
+# In a piece, the acceleration covers half of the space's tolerance. For the jerk, a piece is this
+# share of (tolerance / jerk) ** (1 / 3).
 _FINENESS = 0.67
 POLES = Walls(True, Vector((-inf, -0.5 * pi, -inf)), Vector((inf, 0.5 * pi, inf)))
 
@@ -116,8 +117,8 @@ def bounds_for(settings: Settings) -> list[tuple[Limits, float, Walls, float]]:
 
 
 def _longest_piece(limits: Limits, space: Space) -> float:
-    coarseness = min(
-        (space.tolerance / limits.jerk) ** (1 / 3),
-        (space.tolerance / limits.acceleration) ** 0.5 * 1.5,
+    time = min(
+        _FINENESS * (space.tolerance / limits.jerk) ** (1 / 3),
+        (space.tolerance / limits.acceleration) ** 0.5,
     )
-    return min(max(_FINENESS * coarseness, SHORTEST_PIECE), LONGEST_PIECE)
+    return min(max(time, SHORTEST_PIECE), LONGEST_PIECE)

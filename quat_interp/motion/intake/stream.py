@@ -13,6 +13,15 @@ from ..spaces import Point
 
 # Stamps further from our clock than these, in seconds, come from another one.
 AHEAD, BEHIND, _SCHEDULED_AHEAD = 0.1, 1.0, 10.0
+# A time belongs to the nearest beat: the one that is within this share of an interval.
+HALF_BEAT = 0.5
+# A target may be expected this many times the mean jitter late. Further out than the second, it
+# is off the beat.
+LATE_JITTERS, _USUAL_JITTERS = 2.0, 4.0
+# A step that differs from the last by less than this share of it is on course.
+_ON_COURSE = 0.5
+# Targets that arrive in a bunch are taken to be at least this share of an interval apart.
+_BUNCHED_GAP = 0.25
 # This many targets make a stream whose beat and course can be relied on.
 ESTABLISHED = 4.0
 # Targets closer together than this may be a burst, until the stream is established.
@@ -77,7 +86,7 @@ def _scheduled(rules: Rules) -> float:
 @formula
 def _is_on_course(stream: Stream, step: Vector) -> bool:
     """Whether `step` is the one that was to be expected next."""
-    return stream.count >= ESTABLISHED and abs(step - stream.step) < 0.5 * abs(stream.step)
+    return stream.count >= ESTABLISHED and abs(step - stream.step) < _ON_COURSE * abs(stream.step)
 
 
 @formula
@@ -98,14 +107,14 @@ def is_confirmed(stream: Stream) -> bool:
 
 
 def overdue_at(stream: Stream) -> float:
-    return stream.arrival + stream.wait + 0.5 * stream.interval
+    return stream.arrival + stream.wait + HALF_BEAT * stream.interval
 
 
 @formula
 def has_paused(stream: Stream, now: float) -> bool:
     """Whether a repeat that came at `now` means that the motion has stopped."""
     is_sampled = stream.repeat_score < _REPUBLISHED and stream.still_until > stream.time
-    is_on_the_beat = now - stream.arrival > maximum(_SHORTEST_PAUSE, 0.5 * stream.interval)
+    is_on_the_beat = now - stream.arrival > maximum(_SHORTEST_PAUSE, HALF_BEAT * stream.interval)
     return now > overdue_at(stream) or (is_sampled and is_on_the_beat)
 
 
@@ -125,8 +134,10 @@ def record(
     ours = is_ours(rules, now, stamp)
     if now - stream.arrival <= rules.timeout:
         _continue(stream, rules, step, now, stamp, ours)
-        wait = stream.interval + 2.0 * stream.jitter - (now - stream.time - stream.lateness)
-        stream.wait = clamp(wait, 0.5 * stream.interval, rules.timeout)
+        wait = (
+            stream.interval + LATE_JITTERS * stream.jitter - (now - stream.time - stream.lateness)
+        )
+        stream.wait = clamp(wait, HALF_BEAT * stream.interval, rules.timeout)
     else:
         stream.count, stream.step, stream.gap = 1.0, ZERO, 0.0
         stream.interval = stream.jitter = stream.wait = 0.0
@@ -155,25 +166,26 @@ def _continue(
         elif is_long:
             interval = now - arrived  # What was learnt so far is the timer's.
     is_stuck = stamp == stream.stamp
-    if is_stuck and stream.was_believed and now - arrived > 0.5 * interval:
+    if is_stuck and stream.was_believed and now - arrived > HALF_BEAT * interval:
         since, stream.lateness = since + stream.lateness, 0.0  # It never was that late.
-    is_early = stream.count >= ESTABLISHED and stream.lateness > -0.5 * interval
-    is_early = is_early and ours and stamp > now + 0.5 * interval
+    is_early = stream.count >= ESTABLISHED and stream.lateness > -HALF_BEAT * interval
+    is_early = is_early and ours and stamp > now + HALF_BEAT * interval
     is_doubtful = is_stuck or stream.was_stuck or is_early or stream.repeat_score >= _REPUBLISHED
     is_believed = ours and stamp > since and not is_doubtful
 
     gap = stamp - since if is_believed else now - stream.lateness - since
     beats, stride, last_stride = 1.0, abs(step), abs(stream.step)
     if stream.count >= ESTABLISHED and gap > _LOST * interval and stride > _LOST * last_stride:
-        beats = minimum(stride * stream.gap / (last_stride * interval), gap / interval + 0.5)
+        beats = minimum(stride * stream.gap / (last_stride * interval), gap / interval + HALF_BEAT)
         beats = maximum(beats, 1.0)
     if not is_believed:
         surprise = gap - beats * interval
+        # Each gap uses at most half of the lead that is left, so there is always some.
         longest = maximum(gap, 0.0) + 0.5 * (_LONGEST_LEAD * rules.timeout + minimum(gap, 0.0))
-        is_usual = abs(surprise) < maximum(0.5 * interval, 4.0 * stream.jitter)
+        is_usual = abs(surprise) < maximum(HALF_BEAT * interval, _USUAL_JITTERS * stream.jitter)
         if stream.count >= ESTABLISHED and (is_usual or _is_on_course(stream, step)):
             gap = maximum(gap - (1.0 - _EVENING) * surprise, gap - interval - _LONGEST_EVENING)
-        gap = maximum(minimum(maximum(gap, 0.25 * interval), longest), _SHORTEST_GAP)
+        gap = maximum(minimum(maximum(gap, _BUNCHED_GAP * interval), longest), _SHORTEST_GAP)
 
     by_stamps = is_believed and stream.was_believed
     measured = gap if by_stamps else now - arrived

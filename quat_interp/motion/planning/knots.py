@@ -14,6 +14,9 @@ SPACING = 0.025
 SLACK = 0.3
 # Turning straight back takes no pause, and bends neither leg. This fades that out within 8 degrees.
 _REVERSAL = 100.0
+# No curve rounds a sharp corner at speed without swinging wide. It slows down from the corner with
+# this cosine on, which is 60 degrees, and stops from 90.
+_GENTLE_CORNER = 0.5
 
 
 class Chord(NamedTuple):
@@ -77,12 +80,10 @@ def _between(
     velocity = before.velocity + (bend - twist * ahead) * behind
     acceleration = (bend + twist * (behind - ahead)) * 2.0
 
-    # No curve rounds a sharp corner at speed without swinging wide: slow down from 60 degrees on,
-    # and stop from 90.
     speeds = abs(before.velocity) * abs(after.velocity) + 1e-200
     cosine = (before.velocity @ after.velocity) / speeds
     straightness, reversal = (
-        clamp(2.0 * cosine, 0.0, 1.0),
+        clamp(cosine / _GENTLE_CORNER, 0.0, 1.0),
         clamp(-_REVERSAL * (cosine + 1.0) + 1.0, 0.0, 1.0),
     )
     rates = _tame(velocity * straightness, acceleration * (straightness + reversal), before, -1.0)

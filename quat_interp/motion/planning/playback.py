@@ -15,6 +15,10 @@ from .plan import CURVE, Plan, plan_to
 
 # The fence looks no further ahead than this many waypoints.
 _FENCED_AHEAD = 40
+# Silence for this many spacings after an averaged waypoint means that the stream rested there.
+_RESTING = 2.0
+# A late target within this many seconds of a waypoint adds only noise to it.
+_SAME_WAYPOINT = 0.5 * SPACING
 _MOMENT = 1e-6
 
 
@@ -59,7 +63,7 @@ class Playback:
             spread = (mean[2] + (time - mean[0]) ** 2 * share) * (1.0 - share)
             self._append(middle, geometry.move(mean[1], (x * share, y * share, z * share)), spread)
         else:
-            if len(members) > 1 and time - self.end > 2.0 * spacing:
+            if len(members) > 1 and time - self.end > _RESTING * spacing:
                 self._append(*self._newest)  # The output came to rest there.
             self._append(time, point)
             self._members = [time] if spacing else []
@@ -79,7 +83,7 @@ class Playback:
         index = bisect_left(self._times, time)
         if time <= now or time >= self.end or index == 0:
             return False
-        if all(abs(other - time) > 0.5 * SPACING for other in self._times[index - 1 : index + 1]):
+        if all(abs(other - time) > _SAME_WAYPOINT for other in self._times[index - 1 : index + 1]):
             later = [self._pop() for _ in self._times[index:]]
             for waypoint in [(time, point, 0.0), *later[::-1]]:
                 self._append(*waypoint)

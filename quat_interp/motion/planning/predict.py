@@ -1,7 +1,7 @@
 """`predict` mode: where the stream is now, rather than where it last was."""
 
 from ...compiling import ZERO, Vector, clamp, formula, maximum, minimum, sqrt
-from ..intake.stream import Stream, has_paused
+from ..intake.stream import HALF_BEAT, LATE_JITTERS, Stream, has_paused
 from ..rules import LONGEST_PIECE, Rules
 from ..spaces import Point, Space
 from ..state import Channel
@@ -17,8 +17,8 @@ _LEAP, _STRIDE_LEARNING = 8.0, 0.25
 # Measured motion never repeats a step's length exactly. Equal steps this far apart are key presses.
 _SAME_STRIDE, _KEY_PRESS_GAP = 1e-6, 0.125
 # A forecast runs on past the next target's due time to bridge one lost target, or as many as
-# three if they fit into this many seconds.
-_BRIDGED = 0.08
+# three if they fit into this many seconds. A quarter of an interval is to spare.
+_BRIDGED, _FEWEST_BRIDGED, _MOST_BRIDGED = 0.08, 1.25, 3.25
 # Time in transit is made up for as far as this, in seconds. More is likelier a clock's offset.
 _LONGEST_LATENCY = 0.15
 # A forecast goes no faster than this many times the stream's last two steps.
@@ -30,8 +30,9 @@ _ECHO, _DAMPING_GAIN = 0.04, 0.5
 # Gaps to the forecast are closed over this many seconds, times the root of the interval and the
 # fourth root of the surprises. So clean, fast streams are followed tightly.
 _SOFTNESS, _LEAST_SURPRISE = 0.113, 3e-3
-# Chasing faster than the jerk limit can answer only adds error, so this much softness remains.
-_LEAST_SOFT = 0.3
+# Chasing faster than the jerk limit can answer only adds error, so this share of the softness
+# remains, up to this share of the time that the acceleration takes to build up.
+_LEAST_SOFT, _LEAST_RAMPS = 0.3, 0.15
 # The softer it is, the less often it need steer.
 _PIECE_SOFTNESSES = 1.3
 # The share of the forecast acceleration to use, and the surprises at which that is halved.
@@ -53,7 +54,7 @@ def is_due(channel: Channel) -> bool:
 
 def _shortest_gap(stream: Stream) -> float:
     """Targets that come in a bunch were not made in one, and their gaps would mislead."""
-    return maximum(0.5 * stream.interval, 2.0 * stream.jitter, _SHORTEST_GAP)
+    return maximum(HALF_BEAT * stream.interval, LATE_JITTERS * stream.jitter, _SHORTEST_GAP)
 
 
 @formula
@@ -112,6 +113,7 @@ def plan_forecast(
 ) -> Plan:
     stream, forecast = channel.stream, channel.forecast
     gap = maximum(stream.time - forecast.time, stream.gap)
+    # Thinning leaves gaps of under twice the shortest. A longer one is a dropout.
     interval = maximum(stream.interval, minimum(gap, 2.0 * _shortest_gap(stream)))
     latest = space.step(forecast.point, stream.point) / gap
     forecast.point, forecast.time = stream.point, stream.time
@@ -138,10 +140,12 @@ def plan_forecast(
         surprises = surprises * (1.0 - _GIVEN_CERTAINTY * trust)
     softness = _SOFTNESS * sqrt(interval * sqrt(surprises))
     ramp = channel.limits.acceleration / channel.limits.jerk
-    softness = maximum(rules.smoothness * softness, _LEAST_SOFT * minimum(softness, 0.5 * ramp))
+    softness = maximum(
+        rules.smoothness * softness, minimum(_LEAST_SOFT * softness, _LEAST_RAMPS * ramp)
+    )
 
     latency = clamp(stream.arrival - stream.time, -interval, _LONGEST_LATENCY)
-    bridged = clamp(_BRIDGED, 1.25 * interval, 3.25 * interval)
+    bridged = clamp(_BRIDGED, _FEWEST_BRIDGED * interval, _MOST_BRIDGED * interval)
     duration = latency + minimum(stream.wait + bridged, rules.timeout)
     reach = top_speed * (duration + channel.limits.braking_time(top_speed))
     return plan_to(

@@ -24,6 +24,9 @@ _USABLE = np.array((0.999, 0.97, 0.97))
 # Even where the curve takes all of a limit, this share of it goes to changing the rate. The
 # excess is brief, and strays from the curve by less than the tolerance.
 _ALWAYS_SPARE = 0.1
+# Averaging carries a change of rate this many smoothing times into the cells around it: its own
+# length, and as much again for the jerk of ending the change.
+_CARRIED = 2.0
 
 
 def demands(sizes: Array, limits: Limits) -> Array:
@@ -65,9 +68,8 @@ class SpeedProfile:
         self.middle = float(edges[len(edges) // 2])
         self._edges: list[float] = edges.tolist()
         self._tightest: list[int] = need.argmax(axis=0).tolist()
-        # Averaging carries each change of rate into the cells around it.
         for row in (0, 2):
-            shares[row] = _widened(shares[row], edges, 2.0 * smoothing * caps)
+            shares[row] = _widened(shares[row], edges, _CARRIED * smoothing * caps)
         self._shares: list[list[float]] = shares.T.tolist()
         self._caps: list[float] = (
             1.0 / _widened(1.0 / caps, edges, 0.5 * smoothing * caps)

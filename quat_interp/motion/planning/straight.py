@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ...compiling import Vector, clamp, formula, maximum, minimum
-from ..intake.stream import ESTABLISHED, is_confirmed
+from ..intake.stream import ESTABLISHED, HALF_BEAT, is_confirmed
 from ..rules import Rules, easing_terms
 from ..spaces import Point, Space
 from ..state import Channel
@@ -126,7 +126,8 @@ def plan_straight(
     channel: Channel, space: Space, rules: Rules, request: Request, leg: Leg, timing: Timing
 ) -> Plan:
     easing, stream = request.easing, channel.stream
-    if leg.wait > 0.0 and stream.count >= ESTABLISHED and request.duration > 1.5 * stream.interval:
+    is_cut_short = request.duration > (1.0 + HALF_BEAT) * stream.interval
+    if leg.wait > 0.0 and stream.count >= ESTABLISHED and is_cut_short:
         easing = easing_terms("linear")  # Each segment would be cut short before it had got going.
     if request.duration == 0.0 and timing.duration > leg.wait and _steepness(easing) > _STEEPEST:
         easing = easing_terms("smoothstep")

@@ -5,7 +5,7 @@ from math import ceil, inf
 from typing import NamedTuple
 
 from ...settings import Settings
-from ..intake.stream import is_confirmed
+from ..intake.stream import HALF_BEAT, is_confirmed
 from ..rules import Rules
 from ..spaces import Point, Spaces
 from ..state import Body, Channel, channels
@@ -22,6 +22,10 @@ _BRAKING_SHARE, _LONGEST_BRAKING = 0.55, 0.25
 _CALM_JERK, _WIDEST_SPACING = 0.1, 0.05
 # A change of delay stretches time, so it is eased in: up, and down, by these shares of each gap.
 _DELAY_RISE, _DELAY_FALL = 0.25, 0.05
+# The delay allows for gaps of this many intervals. A longer dropout is waited out.
+_ALLOWED_GAP = 2.0
+# The curve needs this many averaged waypoints within the delay: two ahead, and one being averaged.
+_WAYPOINTS_AHEAD = 3.0
 
 
 class Delay:
@@ -60,10 +64,10 @@ def _spacing(channel: Channel) -> float:
 
 def _need(channel: Channel, rules: Rules) -> float:
     stream, limits = channel.stream, channel.limits
-    gap = min(stream.gap, 2.0 * stream.interval)  # A dropout is waited out, not allowed for.
+    gap = max(min(stream.gap, _ALLOWED_GAP * stream.interval), 1e-6)
     # To leave a waypoint, the curve needs the one after next, and all that is averaged into it.
-    gap = max(gap, 1e-6)
-    ahead = 2.5 * gap * ceil(_spacing(channel) / gap) - 0.5 * gap
+    span = gap * ceil(_spacing(channel) / gap)
+    ahead = 2.0 * span + 0.5 * (span - gap)
     braking = _BRAKING_SHARE * limits.braking_time(limits.velocity) * rules.has_limits
     waiting = max(_MARGIN * ahead, _MARGIN * gap + min(braking, _LONGEST_BRAKING))
     return stream.arrival - stream.time + waiting
@@ -113,9 +117,10 @@ class Timed:
                 which[index], waits[index] = True, wait
                 duration = 0.0 if wait else max(due - now, 0.0)
                 continue
-            if stream.count > 1.0 and due - stream.gap - playback.end > 0.5 * stream.interval:
+            if stream.count > 1.0 and due - stream.gap - playback.end > HALF_BEAT * stream.interval:
                 playback.pause(due - stream.gap)
-            playback.add(due, stream.point, min(_spacing(channel), max(delay / 3.0, SPACING)))
+            widest = max(delay / _WAYPOINTS_AHEAD, SPACING)
+            playback.add(due, stream.point, min(_spacing(channel), widest))
         self._note_due()
         return Straight(which, waits, duration)
 

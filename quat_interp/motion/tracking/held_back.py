@@ -7,7 +7,7 @@ from .limits import Limits
 
 LOOK_EVERY = 0.1  # Seconds.
 BEHIND = 0.3  # Seconds that catching up would take.
-_LONG = 2.0  # Seconds spent behind.
+_LONG, _CLEARED = 2.0, 1.0  # Seconds spent behind, at which the report begins and ends.
 _USUAL_LAG = 1.5  # Intervals that the output trails a stream by, whatever the limits.
 
 
@@ -19,7 +19,7 @@ def look(body: Body, spaces: Spaces) -> None:
     change = body.since_look if (turning or moving) and not body.is_held else -body.since_look
     body.since_look = 0.0
     body.time_behind = clamp(body.time_behind + change, 0.0, _LONG)
-    body.is_held_back = body.time_behind >= (0.5 * _LONG if body.is_held_back else _LONG)
+    body.is_held_back = body.time_behind >= (_CLEARED if body.is_held_back else _LONG)
     if body.time_behind == 0.0:
         body.orientation.blame = body.position.blame = ZERO
 
