@@ -31,7 +31,7 @@ class _Writer(ast.NodeVisitor):
         self._entry = ir.IRBuilder(self.function.append_basic_block())
         self._code = ir.IRBuilder(first := self.function.append_basic_block())
         self._variables: dict[str, Any] = {}
-        self._loop_end: Any = None
+        self._loop_ends: list[ir.Block] = []
         self._run(statements)
         self._code.ret_void()
         self._entry.branch(first)
@@ -57,15 +57,16 @@ class _Writer(ast.NodeVisitor):
                     self._run(statements)
 
     def visit_While(self, node: ast.While) -> None:
-        start, self._loop_end = (self.function.append_basic_block() for _ in range(2))
+        start, end = (self.function.append_basic_block() for _ in range(2))
         self._code.branch(start)
         self._code.position_at_end(start)
+        self._loop_ends.append(end)
         self._run(node.body)
         self._code.branch(start)
-        self._code.position_at_end(self._loop_end)
+        self._code.position_at_end(self._loop_ends.pop())
 
     def visit_Break(self, node: ast.Break) -> None:
-        self._code.branch(self._loop_end)
+        self._code.branch(self._loop_ends[-1])
 
     def visit_Constant(self, node: ast.Constant) -> Any:
         return (_TRUTH if isinstance(node.value, bool) else _DOUBLE)(node.value)

@@ -19,8 +19,9 @@ is_tracing = ContextVar("is_tracing", default=False)
 def formula(function: Function) -> Function:
     """Let `function` branch on traced values. Called on plain numbers, it runs as it stands.
 
-    A `while` may carry state only in a dataclass that was an argument of the compiled function,
-    and a `for` is unrolled. Both sides of `and` and `or` may be computed, so each must be safe.
+    A `for` is unrolled. A `while` may carry state only in a dataclass that was an argument of the
+    compiled function. Neither may hold a `return`. Both sides of `and` and `or` may be computed,
+    so each must be safe.
     """
 
     @wraps(function)
@@ -57,12 +58,15 @@ _HELPERS = {helper.__name__: helper for helper in (_choose, _and, _or, _not)}
 
 
 def _call(helper: Callable[..., Any], first: ast.expr, *delayed: ast.expr) -> ast.Call:
-    none = ast.arguments([], [], None, [], [], None, [])
-    thunks = [ast.Lambda(none, expression) for expression in delayed]
-    return ast.Call(ast.Name(helper.__name__, ast.Load()), [first, *thunks], [])
+    """`helper(first, lambda: delayed, ...)`."""
+    no_arguments = ast.arguments([], [], None, [], [], None, [])
+    lambdas = [ast.Lambda(no_arguments, expression) for expression in delayed]
+    return ast.Call(ast.Name(helper.__name__, ast.Load()), [first, *lambdas], [])
 
 
 class _Expressions(ast.NodeTransformer):
+    """Rewrites `a if c else b`, `and`, `or` and `not` as calls of the helpers above."""
+
     def visit_IfExp(self, node: ast.IfExp) -> ast.expr:
         self.generic_visit(node)
         return _call(_choose, node.test, node.body, node.orelse)
@@ -80,13 +84,16 @@ class _Expressions(ast.NodeTransformer):
 
 
 class _Body:
-    """A function's statements. Python itself runs all but those that steer."""
+    """A function's statements. Python itself runs all but `if`, `while`, `for` and `return`."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         lines, first_line = inspect.getsourcelines(function)
         tree = ast.increment_lineno(ast.parse(textwrap.dedent("".join(lines))), first_line - 1)
         self._names = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
         self._returns = [node.lineno for node in ast.walk(tree) if isinstance(node, ast.Return)]
+        self._loops = [node for node in ast.walk(tree) if isinstance(node, ast.For | ast.While)]
+        if any(map(self._returns_from, self._loops)):
+            raise TypeError(f"the formula {function.__name__} cannot return from inside a loop")
         self.statements = ast.fix_missing_locations(_Expressions().visit(tree)).body[0].body
         self._file = function.__code__.co_filename
         self._compiled: dict[ast.AST, Any] = {}
@@ -96,11 +103,11 @@ class _Body:
             if isinstance(statement, ast.Return):
                 return self._execute(statement.value, scope) if statement.value else None
             if isinstance(statement, ast.If):
-                if any(_spans(statement, line) for line in self._returns):
+                if self._returns_from(statement):
                     return self._branch(statement, statements[index + 1 :], scope, self.run)
                 scope.update(self._branch(statement, [], scope, self._assignments(statement)))
             elif isinstance(statement, ast.While):
-                self._loop(statement, scope)
+                self._while(statement, scope)
             elif isinstance(statement, ast.For):
                 for item in self._execute(statement.iter, scope):
                     scope[cast(ast.Name, statement.target).id] = item
@@ -108,6 +115,12 @@ class _Body:
             else:
                 self._execute(statement, scope)
         return None
+
+    def _returns_from(self, node: ast.stmt) -> bool:
+        return any(_spans(node, line) for line in self._returns)
+
+    def _assigned_in(self, node: ast.stmt) -> set[str]:
+        return {n.id for n in self._names if type(n.ctx) is ast.Store and _spans(node, n.lineno)}
 
     def _branch(self, node: ast.If, rest: list[ast.stmt], scope: Scope, run: Any) -> Any:
         return _choose(
@@ -118,10 +131,10 @@ class _Body:
 
     def _assignments(self, node: ast.If) -> Callable[[list[ast.stmt], Scope], Scope]:
         """Runs one side of `node`, and gives the variables that it may set for later lines."""
-        stored = {n.id for n in self._names if type(n.ctx) is ast.Store and _spans(node, n.lineno)}
-        names = sorted(
-            stored & {n.id for n in self._names if n.lineno > cast(int, node.end_lineno)}
-        )
+        # In a loop, the lines above `node` run after it too.
+        first_lines = [loop.lineno for loop in self._loops if _spans(loop, node.lineno)]
+        later = min(first_lines, default=cast(int, node.end_lineno) + 1)
+        names = sorted(self._assigned_in(node) & {n.id for n in self._names if n.lineno >= later})
 
         def run(statements: list[ast.stmt], scope: Scope) -> Scope:
             self.run(statements, scope)
@@ -129,7 +142,12 @@ class _Body:
 
         return run
 
-    def _loop(self, node: ast.While, scope: Scope) -> None:
+    def _while(self, node: ast.While, scope: Scope) -> None:
+        if changed := self._assigned_in(node) & scope.keys():
+            raise TypeError(
+                f"the while on line {node.lineno} of {self._file} cannot change the variable "
+                f"{min(changed)}: keep it in a dataclass argument"
+            )
         self._execute(node.test, scope).trace.repeat(
             lambda: self._execute(node.test, scope), lambda: self.run(node.body, dict(scope))
         )
