@@ -7,10 +7,13 @@ from collections.abc import Callable, Iterable
 from functools import reduce
 from typing import Any
 
+from ..rotation._formulas import algebra
 from ..rotation._kernels.tracing import Value, apply
 
 
 def _traced_or(name: str, plain: Callable[..., float]) -> Callable[..., float]:
+    """The tracer's operation `name` if any operand is traced, and otherwise `plain`."""
+
     def operation(*operands: Any) -> Any:
         for operand in operands:
             if type(operand) is Value:
@@ -46,7 +49,7 @@ def in_float32(function: Callable[..., Any], *arguments: Any) -> Any:
     def rounded(x: Any) -> Any:
         if isinstance(x, tuple):
             return Vector(map(rounded, x))
-        return x if x.is_truth else trace.evaluate(x.name, False)
+        return x if x.is_truth else trace.evaluate(x.name, is_truth=False)
 
     with trace.rounding():
         return function(*map(rounded, arguments))
@@ -97,8 +100,12 @@ class Vector(tuple):  # type: ignore[type-arg]
         return abs(self[0]) if len(self) == 1 else _length(*self)
 
     def cross(self, other: Vector) -> Vector:
-        (a, b, c), (x, y, z) = self, other
-        return Vector((b * z - c * y, c * x - a * z, a * y - b * x))
+        return Vector(algebra.cross(self, other))
 
 
 ZERO = Vector((0.0, 0.0, 0.0))
+
+
+def vector_like(example: Any, parts: Iterable[Any]) -> Any:
+    """The parts as a named tuple of the type of `example` if that is one, or else as a Vector."""
+    return getattr(example, "_make", Vector)(parts)

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from ..rotation._kernels.dialects import NUMPY
+from ..rotation._kernels.signature import name_of
 from ..rotation._kernels.source import load
 from ..rotation._kernels.tracing import Value, is_truth
-from .layout import offsets
+from .layout import numbers_of, offsets
 from .program import Path, Program
 
 
@@ -25,8 +26,7 @@ class _Arrays(Program):
         return self.read(f"arg0[{first}]{' != 0' if is_truth(example) else '.copy()'}", example)
 
     def store(self, path: Path, value: Any) -> None:
-        parts = value if isinstance(value, tuple) else (value,)
-        for offset, part in enumerate(parts, self._offsets[path[1:]]):
+        for offset, part in enumerate(numbers_of(value), self._offsets[path[1:]]):
             self.write(f"copyto(arg0[{offset}], {self.spell(part)}, where={self.rows.name})")
 
     def enter(self, condition: Value, is_first: bool) -> Value:
@@ -55,14 +55,14 @@ def on_arrays(function: Callable[..., Any], *examples: Any) -> Callable[..., Any
     """
     compiled = load(
         _Arrays(examples[0]).source(function, examples),
-        getattr(function, "func", function).__name__,
+        name_of(function),
         copyto=np.copyto,
-        single=lambda x: np.float64(np.float32(x)),
+        to_f32=lambda x: np.float64(np.float32(x)),
         unset=np.False_,  # Serves as a number and as a truth value, and may be divided by.
     )
 
     def run(*arguments: Any) -> Any:
-        with np.errstate(all="ignore"):  # Rows that do not take a branch compute rubbish in it.
+        with np.errstate(all="ignore"):  # Rows that do not take a branch may overflow in it.
             return compiled(*arguments)
 
     return run

@@ -5,6 +5,7 @@ from struct import Struct
 from typing import Any
 
 from ..rotation._kernels.dialects import FLOATS
+from ..rotation._kernels.signature import name_of
 from ..rotation._kernels.source import load
 from .program import Path, Program
 
@@ -22,16 +23,17 @@ class _Floats(Program):
         """A tuple that is passed on as it was read is not built again."""
         if isinstance(nested, tuple):
             names = tuple(getattr(part, "name", "") for part in nested)
-            if names in self.wholes:
-                return self.wholes[names]
+            if names in self.tuples_read:
+                return self.tuples_read[names]
         return super().spell_all(nested)
 
     def _attribute(self, path: Path) -> str:
+        """The expression for a field. A nested dataclass is looked up once and kept."""
         owner = path[:-1]
         if len(owner) == 1:
             return ".".join(path)
         if owner not in self.fields:
-            self.fields[owner] = self.assign(self._attribute(owner), False, prefix="r")
+            self.fields[owner] = self.assign(self._attribute(owner), is_truth=False, prefix="r")
         return f"{self.fields[owner].name}.{path[-1]}"
 
 
@@ -39,6 +41,4 @@ def on_floats(function: Callable[..., Any], *examples: Any) -> Callable[..., Any
     """`function` as flat code, for arguments shaped as `examples`. It gives plain tuples."""
     source = _Floats(FLOATS).source(function, examples)
     pack, unpack = _FLOAT32.pack, _FLOAT32.unpack
-    return load(
-        source, getattr(function, "func", function).__name__, single=lambda x: unpack(pack(x))[0]
-    )
+    return load(source, name_of(function), to_f32=lambda x: unpack(pack(x))[0])

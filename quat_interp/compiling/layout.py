@@ -5,29 +5,31 @@ from dataclasses import fields, is_dataclass
 from typing import Any
 
 
-def leaves(state: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:
+def numbers_of(value: Any) -> tuple[Any, ...]:
+    """A tuple's numbers, or a lone number as a tuple of one."""
+    return value if isinstance(value, tuple) else (value,)
+
+
+def _leaves(state: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:
     for field in fields(state):
         value = getattr(state, field.name)
         if is_dataclass(value):
-            yield from leaves(value, (*path, field.name))
+            yield from _leaves(value, (*path, field.name))
         else:
             yield (*path, field.name), value
 
 
 def offsets(state: Any) -> dict[tuple[str, ...], int]:
+    """Where each field begins in the row, by the attribute names that lead to it."""
     found, offset = {}, 0
-    for path, value in leaves(state):
+    for path, value in _leaves(state):
         found[path] = offset
-        offset += len(value) if isinstance(value, tuple) else 1
+        offset += len(numbers_of(value))
     return found
 
 
 def as_row(state: Any) -> list[float]:
-    return [
-        float(number)
-        for _, value in leaves(state)
-        for number in (value if isinstance(value, tuple) else (value,))
-    ]
+    return [float(number) for _, value in _leaves(state) for number in numbers_of(value)]
 
 
 def from_row(example: Any, numbers: Iterator[float]) -> Any:

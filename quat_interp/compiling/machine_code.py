@@ -20,7 +20,7 @@ _ARRAYS = ("state", "given", "shared", "results")
 
 
 class _Writer(ast.NodeVisitor):
-    """A function of the four arrays, as they are for one row."""
+    """Writes the statements as the LLVM function `row(state, given, shared, results)`."""
 
     def __init__(self, module: ir.Module, statements: list[ast.stmt]) -> None:
         kind = ir.FunctionType(ir.VoidType(), [_DOUBLE.as_pointer()] * len(_ARRAYS))
@@ -28,6 +28,7 @@ class _Writer(ast.NodeVisitor):
         for argument in self.function.args:
             argument.add_attribute("noalias")
         self._arrays = dict(zip(_ARRAYS, self.function.args, strict=True))
+        # Variables are declared in a block of their own, from which LLVM moves them to registers.
         self._entry = ir.IRBuilder(self.function.append_basic_block())
         self._code = ir.IRBuilder(first := self.function.append_basic_block())
         self._variables: dict[str, Any] = {}
@@ -100,7 +101,7 @@ class _Writer(ast.NodeVisitor):
 
     def visit_Call(self, node: Any) -> Any:
         name, arguments = node.func.id, list(map(self.visit, node.args))
-        if name == "single":
+        if name == "to_f32":
             return self._code.fpext(self._code.fptrunc(arguments[0], ir.FloatType()), _DOUBLE)
         return self._call(_INTRINSICS.get(name, name), *arguments)
 
@@ -115,6 +116,7 @@ class _Writer(ast.NodeVisitor):
 
 
 def _write_loop(module: ir.Module, row: ir.Function, widths: tuple[int, int, int]) -> None:
+    """For each i below `count`, call `row` on state[rows[i]], given[i], shared and results[i]."""
     arrays = [_DOUBLE.as_pointer()] * len(_ARRAYS)
     kind = ir.FunctionType(ir.VoidType(), [_INDEX, _INDEX.as_pointer(), *arrays])
     function = ir.Function(module, kind, "loop")
@@ -139,6 +141,15 @@ def _write_loop(module: ir.Module, row: ir.Function, widths: tuple[int, int, int
     ir.IRBuilder(end).ret_void()
 
 
+def host_machine() -> Any:
+    """LLVM's description of this processor. Each engine takes over the one that it is given."""
+    binding.initialize_native_target()
+    binding.initialize_native_asmprinter()
+    return binding.Target.from_default_triple().create_target_machine(
+        cpu=binding.get_host_cpu_name(), features=binding.get_host_cpu_features().flatten()
+    )
+
+
 def compile_loop(lines: list[str], widths: tuple[int, int, int]) -> Any:
     """`loop(count, rows, state, given, shared, results)`, which takes the arrays' addresses.
 
@@ -146,12 +157,7 @@ def compile_loop(lines: list[str], widths: tuple[int, int, int]) -> Any:
     """
     module = ir.Module()
     _write_loop(module, _Writer(module, ast.parse("\n".join(lines)).body).function, widths)
-    binding.initialize_native_target()
-    binding.initialize_native_asmprinter()
-    machine = binding.Target.from_default_triple().create_target_machine(
-        cpu=binding.get_host_cpu_name(), features=binding.get_host_cpu_features().flatten()
-    )
-    parsed = binding.parse_assembly(str(module))
+    machine, parsed = host_machine(), binding.parse_assembly(str(module))
     if hasattr(binding, "create_pass_builder"):
         builder = binding.create_pass_builder(machine, binding.PipelineTuningOptions(speed_level=1))
         builder.getModulePassManager().run(parsed, builder)

@@ -13,7 +13,7 @@ import numpy as np
 from ..rotation._kernels.dialects import root_of_squares
 from ..rotation._kernels.source import define
 from ..rotation._kernels.tracing import Dialect, Trace, Value, is_truth
-from .arithmetic import Vector
+from .arithmetic import Vector, vector_like
 from .statements import is_tracing
 from .tidying import shortened, with_few_variables
 
@@ -51,14 +51,32 @@ class State:
             program.fields[path] = Vector(value) if isinstance(example, tuple) else value
 
 
+def _merged(first: Any, second: Any, join: Callable[[Any, Any], Any]) -> Any:
+    """Two nested structures as one, with `join` applied to each pair of numbers that differ."""
+    if first is second:
+        return first
+    if isinstance(first, dict):
+        return {key: _merged(first[key], second[key], join) for key in first if key in second}
+    if is_dataclass(first):
+        pairs = [(getattr(first, x.name), getattr(second, x.name)) for x in fields(first)]
+        return type(first)(*(_merged(a, b, join) for a, b in pairs))  # type: ignore[misc]
+    if isinstance(first, tuple | list):
+        make = getattr(first, "_make", type(first) if type(first) is type(second) else Vector)
+        return make(_merged(a, b, join) for a, b in zip(first, second, strict=True))
+    return join(first, second)
+
+
 class Program(Trace, ABC):
-    """Besides the tracer's names, `r0` and `r0_1` hold what was read from an argument."""
+    """The statements of a formula that may branch, loop and change its dataclass arguments.
+
+    Besides the tracer's names, `r0` and `r0_1` hold what was read from an argument.
+    """
 
     def __init__(self, dialect: Dialect) -> None:
         operations = {**dialect.operations, **_SAME_EVERYWHERE}
         super().__init__(dialect._replace(operations=operations, constant=None), np.float64)
         self.fields: dict[Path, Any] = {}  # What is known to be in the state at this point.
-        self.wholes: dict[tuple[str, ...], str] = {}  # Of each tuple that was read, by its parts.
+        self.tuples_read: dict[tuple[str, ...], str] = {}  # Each one's name, by its parts' names.
         self._is_rounding = False
 
     @property
@@ -67,10 +85,12 @@ class Program(Trace, ABC):
         return self.conditions[-1] if self.conditions else Value(self, "True", is_truth=True)
 
     @abstractmethod
-    def load(self, path: Path, example: Any) -> Any: ...
+    def load(self, path: Path, example: Any) -> Any:
+        """Read a field of the state, which has the type and length of `example`."""
 
     @abstractmethod
-    def store(self, path: Path, value: Any) -> None: ...
+    def store(self, path: Path, value: Any) -> None:
+        """Write a field of the state."""
 
     def enter(self, condition: Value, is_first: bool) -> Value:
         """Begin one side of a fork. The result, which arrays need, marks the rows that take it."""
@@ -78,6 +98,7 @@ class Program(Trace, ABC):
         return condition
 
     def leave_loop_unless(self, condition: Value) -> Value:
+        """Write a loop's test. The result marks the rows that go round again."""
         self.write(f"if not {condition.name}: break")
         return condition
 
@@ -89,9 +110,7 @@ class Program(Trace, ABC):
         self.write(f"return {self.spell_all(result)}")
 
     def spell_all(self, nested: Any) -> str:
-        if isinstance(nested, tuple):
-            return f"({''.join(self.spell_all(part) + ', ' for part in nested)})"
-        return "None" if nested is None else self.spell(nested)
+        return "None" if nested is None else super().spell_all(nested)
 
     def read(self, code: str, example: Any) -> Any:
         """A number or truth value, or a Vector of them, as `example` is."""
@@ -101,52 +120,43 @@ class Program(Trace, ABC):
         parts = Vector(Value(self, f"{whole.name}_{i}") for i in range(len(example)))
         names = tuple(part.name for part in parts)
         self.write(f"{', '.join(names)}, = {whole.name}")
-        self.wholes[names] = whole.name
-        return getattr(example, "_make", Vector)(parts)
+        self.tuples_read[names] = whole.name
+        return vector_like(example, parts)
 
     def fork(self, condition: Value, then: Callable[[], Any], otherwise: Callable[[], Any]) -> Any:
-        before, results, known, places = self.fields, [], [], [self._reserve()]
+        """Trace both sides of an `if`, and give the result of whichever side a row takes."""
+        before, results, fields_after, places = self.fields, [], [], [self._reserve()]
         for is_first, side in ((True, then), (False, otherwise)):
             self.fields = dict(before)
             with self.inside(self.enter(condition, is_first)):
                 results.append(side())
                 places.append(self._reserve())
-            known.append(self.fields)
+            fields_after.append(self.fields)
         self.fields = {
             path: value
             for path, value in before.items()
-            if known[0].get(path) is value and known[1].get(path) is value
+            if all(after.get(path) is value for after in fields_after)
         }
         stem = f"p{len(self.lines)}"
         joins: list[tuple[str, str, str]] = []
 
-        def merged(first: Any, second: Any) -> Any:
-            if first is second:
-                return first
-            if isinstance(first, dict):
-                return {key: merged(first[key], second[key]) for key in first if key in second}
-            if is_dataclass(first):
-                parts = (field.name for field in fields(first))
-                return type(first)(*(merged(getattr(first, x), getattr(second, x)) for x in parts))  # type: ignore[misc]
-            if isinstance(first, tuple | list):
-                make = getattr(
-                    first, "_make", type(first) if type(first) is type(second) else Vector
-                )
-                return make(merged(a, b) for a, b in zip(first, second, strict=True))
+        def joined(first: Any, second: Any) -> Any:
             spelt = [x.name if isinstance(x, Value) else self.spell(x) for x in (first, second)]
             if spelt[0] == spelt[1]:
                 return first
-            joins.append(self.join(f"{stem}_{len(joins)}", condition, *spelt))
-            return Value(self, f"{stem}_{len(joins) - 1}", is_truth(first))
+            name = f"{stem}_{len(joins)}"
+            joins.append(self.join(name, condition, *spelt))
+            return Value(self, name, is_truth(first))
 
-        result = merged(*results)
-        for side_number, place in enumerate(places):
+        result = _merged(results[0], results[1], joined)
+        for number, place in enumerate(places):
             indent = self.lines[place].removesuffix("pass")
-            added = [indent + join[side_number] for join in joins if join[side_number]]
+            added = [indent + join[number] for join in joins if join[number]]
             self.lines[place] = "\n".join([*added, self.lines[place]])
         return result
 
     def repeat(self, test: Callable[[], Value], body: Callable[[], Any]) -> None:
+        """Trace a `while`. Any round may change the state, so fields are read afresh."""
         self.write("while True:")
         self.fields = {}
         with self.inside(self.rows):
@@ -156,13 +166,14 @@ class Program(Trace, ABC):
 
     @contextmanager
     def rounding(self) -> Iterator[None]:
+        """Round the result of each operation in the `with` block to float32."""
         eps, self.eps, self._is_rounding = self.eps, float(np.finfo(np.float32).eps), True
         yield
         self.eps, self._is_rounding = eps, False
 
     def evaluate(self, code: str, is_truth: bool) -> Value:
         rounds = self._is_rounding and not is_truth
-        return super().evaluate(f"single({code})" if rounds else code, is_truth)
+        return super().evaluate(f"to_f32({code})" if rounds else code, is_truth)
 
     def body(self, function: Callable[..., Any], examples: tuple[Any, ...]) -> list[str]:
         """The statements of `function`, whose arguments `arg0`, ... are shaped as `examples`."""
@@ -185,5 +196,6 @@ class Program(Trace, ABC):
         return define(self, [f"arg{i}" for i in range(len(examples))], body)
 
     def _reserve(self) -> int:
+        """The number of a new empty line, for statements that are known only later."""
         self.write("pass")
         return len(self.lines) - 1

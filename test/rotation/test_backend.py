@@ -97,3 +97,23 @@ def test_numba_runs_with_nowhere_to_keep_a_cache(python, tmp_path):
     pytest.importorskip("numba")
     (tmp_path / "a file").touch()
     assert python("print(r.norm(q)[0])", "numba", cache=tmp_path / "a file") == (["2.0"], "")
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "sys.modules['llvmlite'] = None",
+        "from llvmlite import binding; del binding.parse_assembly",
+        "from llvmlite import binding; binding.create_mcjit_compiler = lambda *_: 1 / 0",
+    ],
+)
+def test_a_smoother_batch_runs_on_numpy_if_llvmlite_cannot_compile(python, damage):
+    pytest.importorskip("numba")
+    code = f"""
+{damage}
+batch = quat_interp.SmootherBatch(200)
+batch.set_targets(0, [(0, 0, 1, 0)] * 200)
+print(batch.step(0).orientations[-1, 2])
+"""
+    assert python(code)[0] == ["1.0"]
+    assert "BackendError: numba cannot run" in python(code, "numba")[1]

@@ -52,10 +52,10 @@ def run(request):
 
 @formula
 def branches(tally, x):
-    if x < -1.0 or not x != 4.0:
+    if x < -1.0 or not (x != 4.0 and x < 5.0):
         tally.place = tally.place * x
         return -x, tally.place, x > 0.0
-    y = x * x if x > 1.0 and x < 5.0 else 0.5
+    y = x * x if x > 1.0 and x != 3.0 else 0.5
     if y > 4.0:
         tally.is_set, y = True, y - x
     return y, tally.place + Vector((x, 0.0)), tally.is_set

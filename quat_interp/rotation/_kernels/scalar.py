@@ -11,21 +11,15 @@ from .source import condense, define, load
 from .tracing import Trace
 
 
-def _as_tuples(trace: Trace, nested: Any) -> str:
-    if isinstance(nested, list | tuple):
-        return f"({''.join(_as_tuples(trace, part) + ', ' for part in nested)})"
-    return trace.spell(nested)
-
-
 def statements(trace: Trace, formula: Callable[..., Any], shapes: Iterable[Shape]) -> list[str]:
     """The body of a function that unpacks `arg0`, `arg1`, ... and returns the formula's result."""
     arguments = stand_ins(trace, shapes)
     unpack = [
-        f"{_as_tuples(trace, nested)} = {name}"
+        f"{trace.spell_all(nested)} = {name}"
         for name, nested in arguments.items()
         if isinstance(nested, list)
     ]
-    result = _as_tuples(trace, formula(*arguments.values()))
+    result = trace.spell_all(formula(*arguments.values()))
     return condense([*unpack, *trace.lines, f"return {result}"])
 
 

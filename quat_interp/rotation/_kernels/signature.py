@@ -11,14 +11,15 @@ Shape = tuple[int, ...]
 
 # Bounds on a squared length, leaving the formulas room to square and multiply.
 LARGEST_SQUARE = {"float64": 1e290, "float32": 1e30}
+OUT_OF_RANGE = "is too large or too small to compute with"
 
 
 class Kind(NamedTuple):
     """One row of an argument."""
 
     shape: Shape
-    nonzero: bool = False
-    checked: bool = True  # False for the library's own tables.
+    nonzero: bool = False  # Whether a row of zeros is refused.
+    checked: bool = True
 
     def check(self, name: str, values: list[Value]) -> None:
         if not self.checked:
@@ -29,8 +30,6 @@ class Kind(NamedTuple):
         require(passed, name, OUT_OF_RANGE)
 
 
-OUT_OF_RANGE = "is too large or too small to compute with"
-
 ROTATION = Kind((4,), nonzero=True)
 QUATERNION = Kind((4,))
 AXIS = Kind((3,), nonzero=True)
@@ -38,6 +37,11 @@ VECTOR = Kind((3,))
 MATRIX = Kind((3, 3))
 TWO_VECTORS = Kind((6,))
 NUMBER = Kind(())
+
+
+def unchecked(*shape: int) -> Kind:
+    """A row that the library computed itself, from arguments that it has checked already."""
+    return Kind(shape, checked=False)
 
 
 def argument_names(count: int) -> list[str]:
@@ -64,7 +68,8 @@ def flatten(nested: Any) -> list[Any]:
 
 
 def name_of(formula: Callable[..., Any]) -> str:
-    return getattr(formula, "__name__", "formula").strip("<>")
+    """For tracebacks and cache files. A `partial` goes by the name of its function."""
+    return getattr(getattr(formula, "func", formula), "__name__", "formula").strip("<>")
 
 
 def check_order(formula: Callable[..., Any], names: list[str]) -> None:

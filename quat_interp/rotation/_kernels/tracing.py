@@ -131,6 +131,12 @@ class Trace:
             return literal
         return self._constants.setdefault(literal, f"c{len(self._constants)}")
 
+    def spell_all(self, nested: Any) -> str:
+        """An operand, or nested sequences of them as tuples."""
+        if isinstance(nested, list | tuple):
+            return f"({''.join(self.spell_all(part) + ', ' for part in nested)})"
+        return self.spell(nested)
+
     def write(self, statement: str) -> None:
         depth = len(self.scope) if self.dialect.branch else 0
         self.lines.append("    " * depth + statement)
@@ -169,16 +175,16 @@ class Trace:
 
 
 def _gives_truth(operation: str, operands: Sequence[Any]) -> bool:
-    """Whether the result is a truth value. Raises if an operand is of the wrong sort."""
+    """Whether the result is a truth value. Raises if an operand is of the wrong type."""
     given = [is_truth(x) for x in operands]
     if operation in _CHOICES:
         wanted, result = [True, given[1], given[1]], given[1]
     else:
         wanted, result = [operation in _LOGIC] * len(given), operation in _LOGIC | _COMPARISONS
     if given != wanted:
-        sorts = ", ".join("truth value" if x else "number" for x in given)
+        types = ", ".join("truth value" if x else "number" for x in given)
         raise TypeError(
-            f"'{operation}' cannot take ({sorts}): compare a number to get a truth value, "
+            f"'{operation}' cannot take ({types}): compare a number to get a truth value, "
             "and use select to get a number"
         )
     return result
