@@ -1,7 +1,9 @@
-"""Works out, once for each span between keyframes, the terms that a curve's formula reads.
+"""Works out, once for each span, the terms that a curve's formula reads.
 
-Each table has a row for every span and one more at each end. Those two carry on at the rate the
-curve has there, which gives extrapolation, and the last keyframe exactly, with no special case.
+A span is the time from one keyframe to the next, and its step is the turn between the two, as a
+rotation vector. Each table has a row for every span and one more at each end. Those two carry on at
+the rate the curve has there, which gives extrapolation, and the last keyframe exactly, with no
+special case.
 """
 
 from collections.abc import Callable
@@ -12,21 +14,23 @@ from numpy.typing import NDArray
 
 from ._formulas import algebra, curves
 from ._kernels.kernel import Kernel
-from ._kernels.signature import ROTATION, Kind
+from ._kernels.signature import ROTATION, Kind, unchecked
 
 Array = NDArray[Any]
 
-_Q, _V, _N = Kind((4,), checked=False), Kind((3,), checked=False), Kind((), checked=False)
+_Q, _V, _N = unchecked(4), unchecked(3), unchecked()  # A quaternion, a vector and a number.
 
 _UNIT = Kernel(algebra.unit, (4,), quats=ROTATION)
 _STEP = Kernel(curves.step_and_sign, (3,), (), a=_Q, b=_Q)
 _SLOPE = Kernel(curves.slope_from_rate, (3,), r=_V, rate=_V)
-_MEAN_RATE = Kernel(curves.parabola_rate, (3,), step_in=_V, span_in=_N, step_out=_V, span_out=_N)
+_PARABOLA_RATE = Kernel(
+    curves.parabola_rate, (3,), step_in=_V, span_in=_N, step_out=_V, span_out=_N
+)
 _SQUAD_RATE = Kernel(curves.squad_rate, (3,), step_in=_V, span_in=_N, step_out=_V, span_out=_N)
 _CONTROLS = Kernel(
     curves.squad_controls, (4,), (3,), start=_Q, end=_Q, step=_V, span=_N, rate0=_V, rate1=_V
 )
-_BALANCE = Kernel(
+_BALANCED_RATE = Kernel(
     curves.balanced_rate,
     (3,),
     step_in=_V,
@@ -89,14 +93,14 @@ def _squad(starts: Array, all_steps: Array, spans: Array) -> list[Array]:
 
 
 def _spline_rates(steps: Array, spans: Array) -> Array:
-    inner = _MEAN_RATE.call(steps[:-1], spans[:-1], steps[1:], spans[1:])
+    inner = _PARABOLA_RATE.call(steps[:-1], spans[:-1], steps[1:], spans[1:])
     first, last = steps[0] / spans[0], steps[-1] / spans[-1]
     if len(inner):  # The ends lie on the parabola through the nearest three keyframes.
         first = 2.0 * first - _SLOPE.call(steps[0], inner[0])
         last = 2.0 * last - _SLOPE.call(-steps[-1], inner[-1])
     rates = extended(inner, first, last)
     for _ in range(_SWEEPS):
-        rates[1:-1] = _BALANCE.call(
+        rates[1:-1] = _BALANCED_RATE.call(
             steps[:-1], spans[:-1], rates[:-2], steps[1:], spans[1:], rates[2:]
         )
     return rates

@@ -1,4 +1,4 @@
-"""Measures the library's errors against an extended-precision oracle.
+"""Measures the library's errors against an oracle: the same maths in extended precision.
 
 The oracle shares no code with the library, on purpose. It needs a long double wider than float64,
 which Linux has on x86-64 and on 64-bit ARM.
@@ -17,8 +17,14 @@ from .interpolation import slerp
 Array = NDArray[Any]
 
 HAS_ORACLE = np.finfo(np.longdouble).eps < 1e-18
+# In radians: a little above the worst errors that `benchmarks.accuracy` finds in a million rows.
 SLERP_LIMITS = {"float64": 7e-16, "float32": 4e-7}
 ROUND_TRIP_LIMITS = {"float64": 2e-15, "float32": 1e-6}
+
+# Stands in for an arc of zero, where slerp's weights are 0/0. Any arc this small gives 1 - t and t.
+_SMALLEST_ARC = 1e-100
+# Nearer than this many eps to a half turn, rounding the ends could change which arc is shorter.
+_CLEAR_OF_HALF_TURN_EPS = 16
 
 
 class Finding(NamedTuple):
@@ -41,6 +47,7 @@ def _wide_unit(q: Any) -> Array:
 
 
 def _short_arc(a: Any, b: Any) -> tuple[Array, Array, Array]:
+    """The unit ends, signed for the short arc, and that arc: half the rotation angle."""
     a, b = _wide_unit(a), _wide_unit(b)
     b = np.where((a * b).sum(axis=-1, keepdims=True) < 0, -b, b)
     return a, b, 2 * np.arctan2(_length(a - b), _length(a + b))
@@ -53,7 +60,7 @@ def worst_angle(a: Any, b: Any) -> float:
 
 def exact_slerp(a: Any, b: Any, t: Any) -> Array:
     a, b, arc = _short_arc(a, b)
-    arc, t = np.maximum(arc, 1e-100), np.asarray(t, np.longdouble)[..., None]
+    arc, t = np.maximum(arc, _SMALLEST_ARC), np.asarray(t, np.longdouble)[..., None]
     return (np.sin((1 - t) * arc) * a + np.sin(t * arc) * b) / np.sin(arc)
 
 
@@ -63,8 +70,8 @@ def random_rotations(rng: np.random.Generator, count: int) -> Array:
 
 
 def _awkward_angles(rng: np.random.Generator, count: int, dtype: Any) -> Array:
-    """A third each: anything, near 0 and near pi, down to where rounding would pick the arc."""
-    small = np.exp(rng.uniform(np.log(16 * np.finfo(dtype).eps), 0.0, count))
+    """A third each: from 0 to just short of pi, near 0, and near pi."""
+    small = np.exp(rng.uniform(np.log(_CLEAR_OF_HALF_TURN_EPS * np.finfo(dtype).eps), 0.0, count))
     return np.choose(np.arange(count) % 3, [rng.uniform(0, 3.1, count), small, np.pi - small])
 
 
@@ -73,9 +80,8 @@ def _apart(rng: np.random.Generator, a: Array, dtype: Any) -> Array:
     a, across = _wide_unit(a), rng.normal(size=a.shape)
     across = _wide_unit(across - a * (a * across).sum(axis=-1, keepdims=True))
     arc = _awkward_angles(rng, len(a), dtype).astype(np.longdouble)[:, None] / 2
-    return ((a * np.cos(arc) + across * np.sin(arc)) * rng.choice([-1, 1], (len(a), 1))).astype(
-        dtype
-    )
+    signs = rng.choice([-1, 1], (len(a), 1))
+    return ((a * np.cos(arc) + across * np.sin(arc)) * signs).astype(dtype)
 
 
 def awkward_pairs(count: int, dtype: Any = np.float64, seed: int = 0) -> tuple[Array, Array, Array]:
@@ -94,6 +100,7 @@ def near_gimbal_lock(sequence: str, count: int, dtype: Any = np.float64) -> Arra
     """Rotations whose middle Euler angle is at, near and far from either end of its range."""
     rng = np.random.default_rng(0)
     angles = rng.uniform(-np.pi, np.pi, (count, 3))
+    # From 1 rad down to well below rounding, so that some are exactly at the lock.
     gap = np.exp(rng.uniform(np.log(np.finfo(dtype).eps / 100), 0.0, count))
     angles[:, 1] = rng.choice([-1, 1], count) * (np.pi / 2 - gap)
     angles[:, 1] += np.pi / 2 * (sequence[0] == sequence[2])

@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._formulas import algebra as formulas
+from ._formulas import ball
 from ._formulas.algebra import unit
-from ._formulas.ball import ball_exp as _ball_exp
-from ._formulas.ball import ball_log as _ball_log
 from ._kernels.arguments import as_array
 from ._kernels.kernel import Kernel
 from ._kernels.operations import dot, length
@@ -40,8 +39,8 @@ _INTEGRATE = {
 }
 _ARC_SIGN = Kernel(formulas.arc_sign, (), a=ROTATION, b=ROTATION)
 _CHECK = Kernel(lambda q: dot(q, q), (), quats=ROTATION)
-_BALL_LOG = Kernel(_ball_log, _V, q=ROTATION)
-_BALL_EXP = Kernel(_ball_exp, _Q, v=VECTOR)
+_BALL_LOG = Kernel(ball.ball_log, _V, q=ROTATION)
+_BALL_EXP = Kernel(ball.ball_exp, _Q, v=VECTOR)
 
 
 def add(a: ArrayLike, b: ArrayLike) -> Any:
@@ -145,7 +144,7 @@ def make_continuous(quats: ArrayLike) -> Any:
             block = given[start : start + step]
             flips = _ARC_SIGN.call(given[start - 1 : start - 1 + len(block)], block) < 0
             signs = sign
-            if flips.any():
+            if flips.any():  # A row is negated if an odd number of flips comes before it.
                 signs = sign - 2 * sign * np.logical_xor.accumulate(flips).astype(result.dtype)
                 sign = signs[-1]
             _SCALE.on_arrays(block, signs, out=[result[start : start + step]])

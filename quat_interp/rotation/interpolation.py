@@ -36,9 +36,11 @@ def _slerp_with(easing: str, long_arc: bool, keep_level: bool) -> Kernel:
         raise ValueError(f"easing must be one of {', '.join(formulas.EASINGS)}, got {easing!r}")
     if long_arc and keep_level:
         raise ValueError("long_arc and keep_level are different paths: choose one")
-    path = (
-        formulas.level_slerp if keep_level else formulas.long_slerp if long_arc else formulas.slerp
-    )
+    path = formulas.slerp
+    if keep_level:
+        path = formulas.level_slerp
+    elif long_arc:
+        path = formulas.long_slerp
 
     def eased_slerp(q0: Any, q1: Any, t: Any) -> Any:
         return path(q0, q1, formulas.ease(t, easing))

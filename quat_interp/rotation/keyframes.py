@@ -88,7 +88,8 @@ class Keyframes:
             spans = self._spans.take(rows, mode="clip")
             fractions = (times - self._start_times.take(rows, mode="clip")) / spans
             flat = [table.take(rows, axis=0, mode="clip").ravel() for table in self._tables]
-            flat += [x.astype(self._dtype, copy=False) for x in (fractions, spans)[: len(outputs)]]
+            numbers = (fractions, spans) if angular_velocity else (fractions,)
+            flat += [x.astype(self._dtype, copy=False) for x in numbers]
             targets = [output[index].ravel() for output in outputs]
             run(len(rows), flat + targets)
             if beyond is not None and self._outside == "hold" and angular_velocity:
@@ -103,19 +104,20 @@ class Keyframes:
         return tuple(outputs) if angular_velocity else outputs[0]
 
     def _beyond(self, times: NDArray[Any], wanted: NDArray[Any], first: int) -> Any:
-        """Which of a block's times lie outside the keyframes, or None. Raises if they may not."""
+        """Which of a block's times lie outside the keyframes, or None. Raises if any is refused."""
         start, end = self._times[0], self._times[-1]
         if start <= times.min() and times.max() <= end:
             return None
         beyond = ~((start <= times) & (times <= end))
-        span = f"is outside the keyframes' times, {self._range[0]} to {self._range[1]}"
+        is_outside = f"is outside the keyframes' times, {self._range[0]} to {self._range[1]}"
         faults = [(~np.isfinite(times), "is not finite")]
         if self._outside == "raise":
-            faults.append((beyond, span + " (outside='hold' or 'extrapolate' allows that)"))
+            faults.append((beyond, f"{is_outside} (outside='hold' or 'extrapolate' allows that)"))
         elif self._outside == "extrapolate":
             before, after = _FARTHEST_SPANS * self._spans[[0, -1]]
             far = (times < start - before) | (times > end + after)
-            faults.append((far, f"{span}, by more than {_FARTHEST_SPANS:,.0f} spans"))
+            how_far = f"by more than {_FARTHEST_SPANS:,.0f} times the gap between the nearest two"
+            faults.append((far, f"{is_outside}, {how_far}"))
         for bad, problem in faults:
             if bad.any():
                 place = np.unravel_index(first + bad.argmax(), wanted.shape) if wanted.ndim else ()
@@ -134,6 +136,7 @@ class Keyframes:
 
 
 def _spans(times: NDArray[Any], given: NDArray[Any]) -> NDArray[Any]:
+    """The gaps between the keyframes' times. An error quotes the times as they were `given`."""
     if not np.isfinite(times).all():
         raise refusal("times", given, NUMBER, [np.isfinite(times).argmin()], "is not finite")
     spans = np.diff(times)
@@ -144,7 +147,10 @@ def _spans(times: NDArray[Any], given: NDArray[Any]) -> NDArray[Any]:
         )
     usable = (spans >= _SHORTEST_SPAN) & (spans <= _LONGEST_SPAN)
     if not usable.all():
-        problem = "is too near or too far from the time before it"
+        problem = (
+            "is too near or too far from the time before it "
+            f"(the gap must be from {_SHORTEST_SPAN:g} to {_LONGEST_SPAN:g})"
+        )
         raise refusal("times", given, NUMBER, [usable.argmin() + 1], problem)
     return spans
 

@@ -13,15 +13,16 @@ from ._kernels.arguments import as_array
 from ._kernels.dialects import FLOATS
 from ._kernels.kernel import Kernel
 from ._kernels.scalar import on_scalars, statements
-from ._kernels.signature import NUMBER, ROTATION, Kind
+from ._kernels.signature import NUMBER, ROTATION, unchecked
 from ._kernels.source import define, indented, load
 from ._kernels.tracing import Trace
 from .floats import Quaternion
 
-# nlerp strays from slerp by 0.032 arc**3 rad: at these dot products, under a thirtieth of eps.
+# nlerp strays from slerp by 0.032 arc**3 rad, where the ends' dot product is cos(arc). At these dot
+# products that is under a thirtieth of eps.
 NLERP_THRESHOLDS = {"float64": 1.0 - 1e-11, "float32": 1.0 - 1e-5}
 
-_Q, _KNOWN_Q, _KNOWN = (4,), Kind((4,), checked=False), Kind((), checked=False)
+_Q = (4,)
 _TERMS = 4 + 4 + 3  # The start, the end and the weights' terms, in one tuple.
 _NUMBERS = (float, int, np.floating, np.integer)
 
@@ -29,10 +30,10 @@ _PREPARE = Kernel(formulas.segment, _Q, _Q, (), (3,), q0=ROTATION, q1=ROTATION)
 _EVALUATE = Kernel(
     formulas.along_segment,
     _Q,
-    start=_KNOWN_Q,
-    end=_KNOWN_Q,
-    terms=Kind((3,), checked=False),
-    chord=_KNOWN,
+    start=unchecked(4),
+    end=unchecked(4),
+    terms=unchecked(3),
+    uses_nlerp=unchecked(),
     t=NUMBER,
 )
 
@@ -57,10 +58,10 @@ def _evaluator(precision: str, uses_nlerp: bool) -> Any:
 
 
 def _inlined_call() -> Callable[..., Any]:
-    """`Slerp.__call__`, with the usual case written into it to spare a second Python call."""
+    """`Slerp.__call__`, with slerp in float64 written into it to spare a second Python call."""
     trace = Trace(FLOATS, np.float64)
     body = [
-        "if type(arg1) is float and arg1 >= 0.0 and arg1 <= 1.0 and self._usual:",
+        "if type(arg1) is float and arg1 >= 0.0 and arg1 <= 1.0 and self._is_inlined:",
         "    arg0 = self._terms",
         *indented(statements(trace, _arc, [(_TERMS,), ()])),
         "return self._evaluate(arg1)",
@@ -89,12 +90,12 @@ class Slerp:
     """
 
     __slots__ = (
-        "_at",
+        "_at_one_fraction",
+        "_is_inlined",
         "_precision",
+        "_prepared",
         "_terms",
         "_threshold",
-        "_usual",
-        "_whole",
         "angle",
         "end",
         "start",
@@ -118,44 +119,45 @@ class Slerp:
             nlerp_threshold = NLERP_THRESHOLDS[precision]
         elif not 0.0 <= nlerp_threshold <= 1.0:
             raise ValueError(f"nlerp_threshold must be from 0 to 1, got {nlerp_threshold}")
-        self._threshold, self._usual = nlerp_threshold, False
+        self._threshold, self._is_inlined = nlerp_threshold, False
         self._terms: Any
         self.start: Any
         self.end: Any
         self.angle: Any
         self.uses_nlerp: Any
-        self._at: Any
-        if not plain and terms[0].ndim > 1:
+        self._at_one_fraction: Any
+        if not plain and terms[0].ndim > 1:  # Many pairs of ends.
             if terms[0].dtype != precision:
                 terms = _PREPARE.call(np.asarray(q0, precision), np.asarray(q1, precision))
-            self._whole = terms
+            self._prepared = terms
             self.start, self.end, self.angle = terms[:3]
-            self.uses_nlerp, self._at = np.cos(0.5 * self.angle) > nlerp_threshold, None
+            self.uses_nlerp = np.cos(0.5 * self.angle) > nlerp_threshold
+            self._at_one_fraction = None
             return
         if precision == "float32":
             terms = _prepare_in_float32()(*np.array(terms[:2], np.float32))
         elif not plain:
             terms = _PREPARE.call(*(tuple(map(float, end)) for end in terms[:2]))
-        start, end, angle, of_weights = self._whole = terms
+        start, end, angle, of_weights = self._prepared = terms
         self._terms = (*start, *end, *of_weights)
         if precision == "float32":
             start, end, angle = tuple(map(float, start)), tuple(map(float, end)), float(angle)
         self.start, self.end, self.angle = start, end, angle
         self.uses_nlerp = cos(0.5 * angle) > nlerp_threshold
-        self._at = _evaluator(precision, self.uses_nlerp)
-        self._usual = precision == "float64" and not self.uses_nlerp
+        self._at_one_fraction = _evaluator(precision, self.uses_nlerp)
+        self._is_inlined = precision == "float64" and not self.uses_nlerp
 
     __call__ = _inlined_call()
 
     def _evaluate(self, t: Any) -> Any:
-        if (at := self._at) and isinstance(t, _NUMBERS):
+        if (at := self._at_one_fraction) and isinstance(t, _NUMBERS):
             if 0.0 <= t <= 1.0:
                 return at(self._terms, float(t))
             return tuple(self._on_arrays(t).tolist())
         return self._on_arrays(t)
 
     def _on_arrays(self, t: Any) -> Any:
-        start, end, _, of_weights = (np.asarray(x, self._precision) for x in self._whole)
+        start, end, _, of_weights = (np.asarray(x, self._precision) for x in self._prepared)
         return _EVALUATE.call(
             start, end, of_weights, np.asarray(self.uses_nlerp, self._precision), t
         )
@@ -167,7 +169,7 @@ class Slerp:
         """
         if isinstance(fractions, int | np.integer):
             if fractions < 2:
-                raise ValueError(f"a table needs at least its 2 ends, got {fractions}")
+                raise ValueError(f"fractions must be at least 2, for the two ends, got {fractions}")
             fractions = np.linspace(0.0, 1.0, fractions)
         listed = as_array("fractions", fractions, ())
         if listed.ndim != 1:

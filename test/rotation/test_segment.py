@@ -63,7 +63,7 @@ def test_table():
         (lambda: r.Slerp(IDENTITY, SIXTY)(np.nan), "t is not finite"),
         (lambda: r.Slerp(IDENTITY, SIXTY, nlerp_threshold=np.nan), "nlerp_threshold"),
         (lambda: r.Slerp(IDENTITY, SIXTY, dtype=int), "dtype"),
-        (lambda: r.Slerp(IDENTITY, SIXTY).table(1), "2 ends"),
+        (lambda: r.Slerp(IDENTITY, SIXTY).table(1), "fractions must be at least 2"),
     ],
 )
 def test_bad_input_is_named(make, message):

@@ -62,6 +62,7 @@ def unit_and_square(q: Vector) -> tuple[Vector, Value]:
 
 
 def _unit(q: Vector, results: Callable[[Vector], Vector]) -> Vector:
+    """`results(unit(q))`, traced so that rows which are unit already skip the division."""
     squared = dot(q, q)
     off = abs(squared - 1.0) > _UNIT_WITHIN_EPS * squared.eps
     if squared.trace.dialect.computes_both_sides:  # One choice and one division, not four.
@@ -111,6 +112,12 @@ def to_rotvec(q: Vector) -> Vector:
     return scale(q[:3], 2.0 * sign * atan2(sine, sign * q[3]) / sine)
 
 
+def signed_rotvec(q: Vector) -> Vector:
+    """Axis times angle, where w < 0 gives the long arc: an angle of up to a full turn."""
+    sine = nonzero(length(q[:3]))
+    return scale(q[:3], 2.0 * atan2(sine, q[3]) / sine)
+
+
 def difference(a: Vector, b: Vector) -> Vector:
     """The short turn d in the parent frame with b = d a, for unit a and b."""
     cosine = dot(a, b)
@@ -129,9 +136,7 @@ def angle_between(a: Vector, b: Vector) -> Value:
 
 def rotvec_between(a: Vector, b: Vector) -> Vector:
     """The parent-frame rotation vector r of the short arc: b = turn(a, r)."""
-    d = difference(a, b)
-    sine = nonzero(length(d[:3]))
-    return scale(d[:3], 2.0 * atan2(sine, d[3]) / sine)
+    return signed_rotvec(difference(a, b))
 
 
 def turn(q: Vector, r: Vector) -> Vector:
@@ -154,7 +159,7 @@ def log(q: Vector) -> Vector:
 
 
 def exp(q: Vector, argument: str = "q") -> Vector:
-    """The inverse of log. An overflow is blamed on `argument`."""
+    """The inverse of log. The error for an overflow names `argument`."""
     largest = _LARGEST_EXPONENT[q[3].trace.dtype.name]
     require(q[3] <= largest, argument, "gives a result that overflows")
     angle, size = nonzero(length(q[:3])), op.exp(q[3])

@@ -1,8 +1,13 @@
-"""Curves through keyframes. Rates are in the parent frame, per unit of the fraction u."""
+"""Curves through keyframes.
+
+The fraction u runs from 0 to 1 over a span, the time between two keyframes. A step is the rotation
+vector from one keyframe to the next. A rate is an angular velocity in the parent frame, and a slope
+is the derivative of a rotation vector. Both are per unit of u unless a function says otherwise.
+"""
 
 from math import pi
 
-from .._kernels.operations import atan2, cos, dot, length, maximum, polynomial, select, sin
+from .._kernels.operations import cos, dot, length, maximum, polynomial, select, sin
 from .._kernels.tracing import Value, Vector
 from .algebra import (
     add,
@@ -16,6 +21,7 @@ from .algebra import (
     rotvec_between,
     scale,
     short_arc_sign,
+    signed_rotvec,
     subtract,
     turn,
 )
@@ -23,7 +29,7 @@ from .algebra import (
 Motion = tuple[Vector, Vector]  # An orientation and its rate.
 
 # (1 - sinc)/angle cancels for small angles. Here it and its series are both within 2e-14.
-_BEND_SERIES_BELOW = 0.01
+_SINC_DEFICIT_SERIES_BELOW = 0.01
 
 
 def _mix(*terms: tuple[Value | float, Vector]) -> Vector:
@@ -38,7 +44,7 @@ def _polar(r: Vector) -> tuple[Value, Vector]:
 
 
 def _jacobian_terms(angle: Value) -> tuple[Value, Value]:
-    """(1 - cos)/angle and sin/angle."""
+    """cosc = (1 - cos)/angle and sinc = sin/angle, by half angles so that nothing cancels."""
     half_sinc = 2.0 * sin(0.5 * angle) / angle
     return half_sinc * sin(0.5 * angle), half_sinc * cos(0.5 * angle)
 
@@ -46,9 +52,9 @@ def _jacobian_terms(angle: Value) -> tuple[Value, Value]:
 def rate_from_slope(r: Vector, slope: Vector) -> Vector:
     """The angular velocity of exp(r) while r changes at `slope`: the left Jacobian of SO(3)."""
     angle, axis = _polar(r)
-    swing, sinc = _jacobian_terms(angle)
+    cosc, sinc = _jacobian_terms(angle)
     across = cross(axis, slope)
-    return add(slope, _mix((swing, across), (1.0 - sinc, cross(axis, across))))
+    return add(slope, _mix((cosc, across), (1.0 - sinc, cross(axis, across))))
 
 
 def slope_from_rate(r: Vector, rate: Vector) -> Vector:
@@ -63,14 +69,14 @@ def slope_from_rate(r: Vector, rate: Vector) -> Vector:
 def _coriolis(r: Vector, slope: Vector) -> Vector:
     """The angular acceleration of exp(r) while r changes at a constant `slope`."""
     angle, axis = _polar(r)
-    swing, sinc = _jacobian_terms(angle)
+    cosc, sinc = _jacobian_terms(angle)
     series = angle * (1 / 6 - angle * angle / 120)
-    bend = select(angle < _BEND_SERIES_BELOW, series, (1.0 - sinc) / angle)
+    sinc_deficit = select(angle < _SINC_DEFICIT_SERIES_BELOW, series, (1.0 - sinc) / angle)
     along, across = dot(axis, slope), cross(axis, slope)
     return _mix(
-        (along * (sinc - 2.0 * swing / angle), across),
-        (along * (swing - 3.0 * bend), cross(axis, across)),
-        (bend, cross(slope, across)),
+        (along * (sinc - 2.0 * cosc / angle), across),
+        (along * (cosc - 3.0 * sinc_deficit), cross(axis, across)),
+        (sinc_deficit, cross(slope, across)),
     )
 
 
@@ -85,7 +91,7 @@ def steady(start: Vector, step: Vector, u: Value) -> Motion:
 
 
 def chord(start: Vector, step: Vector, u: Value) -> Motion:
-    """Nlerp from the same."""
+    """Nlerp from its start and rotation vector."""
     *vector, w = from_rotvec(step)
     mixed = (*scale(vector, u), (1.0 - u) + u * w)
     return multiply(normalize(mixed), start), scale(vector, 2.0 / dot(mixed, mixed))
@@ -93,9 +99,7 @@ def chord(start: Vector, step: Vector, u: Value) -> Motion:
 
 def unwrapped_between(a: Vector, b: Vector) -> Vector:
     """The rotation vector from a to b as signed. Taking the short arc would make squad jump."""
-    *vector, w = multiply(b, conjugate(a))
-    sine = nonzero(length(vector))
-    return scale(vector, 2.0 * atan2(sine, w) / sine)
+    return signed_rotvec(multiply(b, conjugate(a)))
 
 
 def squad(start: Vector, step: Vector, control: Vector, control_step: Vector, u: Value) -> Motion:
@@ -161,8 +165,10 @@ def balanced_rate(
     return blend(from_before, span_out, from_after, span_in)
 
 
-def cubic_accelerations(step: Vector, span: Value, rate0: Vector, rate1: Vector) -> Motion:
-    """At the two ends of the cubic that has these rates there, per unit of time squared."""
+def cubic_accelerations(
+    step: Vector, span: Value, rate0: Vector, rate1: Vector
+) -> tuple[Vector, Vector]:
+    """The angular accelerations at both ends of the cubic with these rates, all by time, not u."""
     slope0, slope1 = scale(rate0, span), slope_from_rate(step, scale(rate1, span))
     at_start = _mix((6.0, step), (-4.0, slope0), (-2.0, slope1))
     at_end = rate_from_slope(step, _mix((-6.0, step), (2.0, slope0), (4.0, slope1)))
@@ -176,12 +182,12 @@ def quintic_terms(
     """c1 to c5 of the quintic with these rates and accelerations at its ends."""
     c1, c2 = scale(rate0, span), scale(accel0, 0.5 * span * span)
     slope = slope_from_rate(step, scale(rate1, span))
-    curve = slope_from_rate(step, subtract(scale(accel1, span * span), _coriolis(step, slope)))
+    curvature = slope_from_rate(step, subtract(scale(accel1, span * span), _coriolis(step, slope)))
     # What the first two terms leave of the end's value, slope and curvature.
     rest = (
         subtract(step, add(c1, c2)),
         subtract(slope, add(c1, scale(c2, 2.0))),
-        subtract(curve, scale(c2, 2.0)),
+        subtract(curvature, scale(c2, 2.0)),
     )
     hermite = (10.0, -4.0, 0.5), (-15.0, 7.0, -1.0), (6.0, -3.0, 0.5)
     return c1, c2, *(_mix(*zip(weights, rest, strict=True)) for weights in hermite)

@@ -6,7 +6,8 @@ from .._kernels.tracing import Value, Vector
 _FIXED = [a + b + c for a in "xyz" for b in "xyz" for c in "xyz" if a != b != c]
 SEQUENCES = (*_FIXED, *(name.upper() for name in _FIXED))
 
-# What rounding leaves, at gimbal lock, of the pair of terms that should vanish, beside the other.
+# At gimbal lock one of `to_euler`'s two pairs of terms should vanish. Rounding leaves it up to this
+# many eps of the other pair's size.
 _LOCKED_WITHIN_EPS = 1.5
 
 

@@ -36,7 +36,8 @@ EASINGS: dict[str, tuple[float, ...]] = {
     "min_jerk": (0.0, 0.0, 0.0, 10.0, -15.0, 6.0),
 }
 
-# The ideal runs from 0.5 for equal ends to 0.64 at a half turn, where the error is largest.
+# The gain that would cancel `_imbalance`'s error runs from 0.5 for equal ends to 0.64 at a half
+# turn, where that error is largest.
 _IMBALANCE_GAIN = 0.6
 # Two roundings of one orientation can be this many eps apart, as an angle.
 _EQUAL_WITHIN_EPS = 8
@@ -84,7 +85,7 @@ def slerp(a: Vector, b: Vector, t: Value) -> Vector:
 
 
 def segment(a: Vector, b: Vector) -> tuple[Vector, Vector, Value, Vector]:
-    """What slerp can work out before it knows t: start, end, rotation angle, weights' terms."""
+    """What slerp can work out before it knows t: start, end, angle, and `along_arc`'s terms."""
     start = unit(a)
     end = align(unit(b), start)
     exact_arc = 2.0 * asin(0.5 * length(subtract(end, start)))
@@ -107,10 +108,10 @@ def along_chord(start: Vector, end: Vector, t: Value) -> Vector:
     return unit(add(nearer, scale(subtract(end, start), select(late, t - 1.0, t))))
 
 
-def along_segment(start: Vector, end: Vector, terms: Vector, chord: Value, t: Value) -> Vector:
-    """nlerp stands in between the ends where `chord` is 1."""
+def along_segment(start: Vector, end: Vector, terms: Vector, uses_nlerp: Value, t: Value) -> Vector:
+    """nlerp stands in between the ends where `uses_nlerp` is 1."""
     between = patch(
-        chord > 0.0, along_arc(start, end, terms, t), lambda: along_chord(start, end, t)
+        uses_nlerp > 0.0, along_arc(start, end, terms, t), lambda: along_chord(start, end, t)
     )
     return patch(abs(t - 0.5) > 0.5, between, lambda: about_axis(start, end, t))
 
@@ -127,6 +128,7 @@ def long_slerp(a: Vector, b: Vector, t: Value) -> Vector:
     angle = length(short)
     # Equal orientations, give or take rounding, have no axis to go round: stay.
     stretch = select(angle > _EQUAL_WITHIN_EPS * angle.eps, 1.0 - 2.0 * pi / nonzero(angle), 1.0)
+    # The end itself is returned exactly, with the sign that the long way round arrives at.
     return patch(
         t == 1.0,
         turn(a, scale(short, stretch * t)),

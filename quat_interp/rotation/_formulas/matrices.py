@@ -10,10 +10,10 @@ from .algebra import cross, normalize, scale, short_arc_sign
 Matrix = Sequence[Vector]
 
 # On the Frobenius norm of m m^T - I. Rounding to two decimals stays well inside it.
-ORTHOGONALITY_TOLERANCE = 0.1
+_ORTHOGONALITY_TOLERANCE = 0.1
 # The sine of the angle between two vectors. Rounding parallel ones to float32, as a network does,
 # leaves up to a tenth of this, and what is left would choose the rotation.
-PARALLEL_BELOW = 1e-6
+_PARALLEL_BELOW = 1e-6
 
 
 def to_matrix(q: Vector) -> Matrix:
@@ -33,7 +33,7 @@ def _require_rotation(m: Matrix, argument: str) -> None:
     stretch = [dot(row, row) - 1.0 for row in m]
     shear = [dot(m[0], m[1]), dot(m[1], m[2]), dot(m[2], m[0])]
     require(
-        dot(stretch, stretch) + 2.0 * dot(shear, shear) <= ORTHOGONALITY_TOLERANCE**2,
+        dot(stretch, stretch) + 2.0 * dot(shear, shear) <= _ORTHOGONALITY_TOLERANCE**2,
         argument,
         "is not a rotation (its rows are not perpendicular unit vectors)",
     )
@@ -65,7 +65,7 @@ def _quaternion_of(m: Matrix) -> Vector:
     x, y, z, w = ((row[i], row) for i, row in enumerate(outer))
     _, guess = _larger(_larger(x, y), _larger(z, w))
     # The nearest rotation to a rounded matrix is the top eigenvector of `outer`. One step of power
-    # iteration squares the distance to it, and so hides the seams between the four choices.
+    # iteration squares the distance to it, so the result does not jump where the choice changes.
     q = [dot(row, guess) for row in outer]
     size = sqrt(dot(q, q))
     q = [part / size for part in q]
@@ -90,7 +90,7 @@ def from_6d(rot6d: Vector, part: str) -> Vector:
         require(dot(v, v) >= smallest, "rot6d", f"has a {which} {part} that is zero or too small")
     x = normalize(rot6d[:3])
     normal = cross(x, normalize(rot6d[3:]))
-    require(dot(normal, normal) >= PARALLEL_BELOW**2, "rot6d", f"has parallel {part}s")
+    require(dot(normal, normal) >= _PARALLEL_BELOW**2, "rot6d", f"has parallel {part}s")
     # For nearly parallel vectors, rounding tilts `normal`. Two more products square the axes up.
     y = normalize(cross(normal, x))
     axes = x, y, cross(x, y)

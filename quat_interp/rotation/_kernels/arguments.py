@@ -1,4 +1,4 @@
-"""Reads arguments as arrays, and words what is wrong with them."""
+"""Reads arguments as arrays, and says what is wrong with them."""
 
 from collections.abc import Mapping, Sequence
 from math import prod
@@ -33,6 +33,7 @@ def as_array(name: str, given: Any, row_shape: Shape = ()) -> NDArray[Any]:
 
 
 def _rows_of(name: str, shape: Shape, dtype: np.dtype, row_shape: Shape) -> Shape:
+    """The leading axes of `shape`, which count the rows. Raises if the rest or `dtype` is wrong."""
     if dtype.kind not in "fiu":
         raise ValueError(f"{name} must hold real numbers in rows of one length, got {dtype}")
     if row_shape and shape[-len(row_shape) :] != row_shape:
@@ -51,26 +52,26 @@ def layout(kinds: Mapping[str, Kind], *arguments: tuple[type, Shape, np.dtype]) 
     """Checks the arguments, each given as its type and its shape and dtype as an array.
 
     The work is in float32 if all the arrays of quaternions, vectors and matrices are. Fractions
-    and angles have a say only when there are none, so `np.linspace` does not widen float32.
+    and angles decide only when there are none, so `np.linspace` does not widen float32.
     """
-    shapes, of_rows, of_numbers = [], set(), set()
+    shapes, row_types, number_types = [], set(), set()
     for (name, kind), (given_as, shape, dtype) in zip(kinds.items(), arguments, strict=True):
         shapes.append(_rows_of(name, shape, dtype, kind.shape))
         if kind.shape and (not issubclass(given_as, tuple | list) or dtype.char == "f"):
-            of_rows.add(dtype.char)
+            row_types.add(dtype.char)
         elif shape and not kind.shape:
-            of_numbers.add(dtype.char)
+            number_types.add(dtype.char)
     try:
         common = np.broadcast_shapes(*shapes)
     except ValueError:
         listed = ", ".join(f"{name} {x[1]}" for name, x in zip(kinds, arguments, strict=True))
         raise ValueError(f"the rows do not broadcast: {listed}") from None
     return Layout(
-        dtype=FLOAT32 if (of_rows or of_numbers) == {"f"} else FLOAT64,
+        dtype=FLOAT32 if (row_types or number_types) == {"f"} else FLOAT64,
         shape=common,
         fixed=tuple(prod(own) == 1 < prod(common) for own in shapes),
         spread=any(own != common and prod(own) != 1 for own in shapes),
-        plain=not common and not of_rows,
+        plain=not common and not row_types,
     )
 
 

@@ -12,13 +12,13 @@ from typing import Any, NamedTuple
 
 BACKENDS = ("auto", "numpy", "numba")
 
-# "auto" goes over to numba once NumPy has spent about as long as the change would take, which is
-# never worse than twice the best choice in hindsight. These are those times, in rows of slerp.
-ROWS_TO_REPAY_COMPILING = 25_000_000  # Start numba and compile a loop.
-ROWS_TO_REPAY_STARTING = 8_000_000  # Start numba and load a loop from its cache.
-ROWS_TO_REPAY_LOADING = 100_000  # Load a loop, when numba is running already.
+# "auto" changes to numba once NumPy has spent about as long as the change would take. That costs at
+# most twice the best choice in hindsight. Each time is given as the rows of slerp that fill it.
+_ROWS_TO_REPAY_COMPILING = 25_000_000  # Start numba and compile a loop.
+_ROWS_TO_REPAY_STARTING = 8_000_000  # Start numba and load a loop from its cache.
+_ROWS_TO_REPAY_LOADING = 100_000  # Load a loop, when numba is running already.
 # A smaller batch may belong to a control loop, which must never stop to wait for a compiler.
-BULK_ROWS = 20_000
+_BULK_ROWS = 20_000
 
 _chosen: ContextVar[str | None] = ContextVar("backend", default=None)
 _bulk_rows_done = 0
@@ -99,11 +99,13 @@ def compiler_for(rows: int, is_cached: Callable[[], bool] = lambda: False) -> Co
     name = chosen_backend()
     if name == "numba":
         return Compiler(required=True)
-    if name == "numpy" or rows < BULK_ROWS or _numba_failed:
+    if name == "numpy" or rows < _BULK_ROWS or _numba_failed:
         return None
     _bulk_rows_done += rows
-    if_cached = ROWS_TO_REPAY_LOADING if _numba_running else ROWS_TO_REPAY_STARTING
-    if _bulk_rows_done >= ROWS_TO_REPAY_COMPILING or (_bulk_rows_done >= if_cached and is_cached()):
+    if_cached = _ROWS_TO_REPAY_LOADING if _numba_running else _ROWS_TO_REPAY_STARTING
+    if _bulk_rows_done >= _ROWS_TO_REPAY_COMPILING or (
+        _bulk_rows_done >= if_cached and is_cached()
+    ):
         return Compiler(required=False)
     return None
 
@@ -112,11 +114,9 @@ def thread_count() -> int:
     """QUAT_INTERP_THREADS, or else every core that this process may use."""
     text = os.environ.get("QUAT_INTERP_THREADS")
     if not text:
-        return (
-            len(os.sched_getaffinity(0))
-            if hasattr(os, "sched_getaffinity")
-            else os.cpu_count() or 1
-        )
+        if hasattr(os, "sched_getaffinity"):
+            return len(os.sched_getaffinity(0))
+        return os.cpu_count() or 1
     if not text.isdecimal() or int(text) < 1:
         raise BackendError(f"QUAT_INTERP_THREADS must be a whole number above 0, got {text!r}")
     return int(text)

@@ -14,7 +14,7 @@ Block = TypeVar("Block")
 
 NUMPY_ROWS = 8192  # A formula's temporaries still fit in the processor's cache.
 NUMBA_ROWS = 65536  # The Python between blocks no longer shows, and copied inputs stay small.
-ROWS_PER_THREAD = 131072  # Less work than this does not repay starting a thread.
+_ROWS_PER_THREAD = 131072  # Less work than this does not repay starting a thread.
 
 
 def cut(shape: Shape, rows: int) -> list[tuple[int, tuple[Any, ...]]]:
@@ -46,13 +46,13 @@ def packed(block: NDArray[Any], dtype: np.dtype) -> NDArray[Any]:
 
 
 def for_each(work: Callable[[Block], None], blocks: Sequence[Block], rows: int) -> None:
-    """Work through the blocks, on as many threads as `rows` repays. The first error is raised."""
+    """Work through the blocks, with threads if there are enough `rows`. Raises the first error."""
 
     def run(share: Sequence[Block]) -> None:
         for block in share:
             work(block)
 
-    threads = min(rows // ROWS_PER_THREAD, len(blocks))
+    threads = min(rows // _ROWS_PER_THREAD, len(blocks))
     if threads < 2 or (threads := min(threads, thread_count())) < 2:
         return run(blocks)
     from concurrent.futures import ThreadPoolExecutor

@@ -56,7 +56,7 @@ def interleave(_context: Any) -> Any:
 
 
 def _jit(function: Callable[..., Any], signature: Any) -> Any:
-    """The compiled function: from the cache, or else into it, or else without it."""
+    """The compiled function: loaded from the cache or saved to it, where there can be one."""
     options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {"contract"}}
     try:
         return numba.njit(signature, cache=True, **options)(function)

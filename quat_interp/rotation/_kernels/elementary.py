@@ -82,6 +82,7 @@ def atan2(y: Value, x: Value) -> Value:
 
 
 def exp(x: Value) -> Value:
+    # Within this limit, 2**count is a normal number, which `power_of_two` needs.
     count, rest = _reduce(x, _LN2, limit=-math.log(np.finfo(x.trace.dtype).tiny) - 1.0)
     return (1.0 + rest * _fit(rest, coefficients.EXP)) * apply("power_of_two", count)
 

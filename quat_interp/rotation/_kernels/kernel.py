@@ -17,7 +17,7 @@ from .signature import Kind, Shape, Signature
 from .vectorized import SMALL_BLOCK, compile_block
 
 # Up to this many rows, a Python loop beats NumPy's cost for each operation.
-FEW_ROWS = 24
+_FEW_ROWS = 24
 # A block this long is first tried on a few rows, which saves a wasted pass if all need a branch.
 _WORTH_A_TRIAL, _TRIAL_ROWS = 1024, 32
 # How many combinations of shapes a kernel remembers. A loop's row count may vary from call to call.
@@ -29,13 +29,13 @@ Array = NDArray[Any]
 Runner = Callable[[int, Sequence[Array]], Any]
 
 
-def _fail(*_: Any) -> bool:
+def _no_loop(*_: Any) -> bool:
     """Stands in for a loop that could not be compiled, and leaves every block to NumPy."""
     return False
 
 
 class Kernel(Signature):
-    """Code is generated on first use, so a function that is never called costs nothing."""
+    """`call(*arguments)` runs the formula. Its code is generated on first use, not on import."""
 
     def __init__(self, formula: Callable[..., Any], /, *results: Shape, **kinds: Kind) -> None:
         super().__init__(formula, *results, **kinds)
@@ -96,7 +96,7 @@ class Kernel(Signature):
         size = blocks.NUMBA_ROWS if compiler else blocks.NUMPY_ROWS
         if rows <= size and not plan.spread:
             flat = [blocks.packed(x, plan.dtype) for x in arrays + outputs]
-            return self._refuse(run(rows, flat), arrays, plan, 0)
+            return self._raise_for(run(rows, flat), arrays, plan, 0)
         views = [
             blocks.packed(x, plan.dtype) if fixed else np.broadcast_to(x, plan.shape + kind.shape)
             for x, fixed, kind in zip(arrays, plan.fixed, self.kinds.values(), strict=True)
@@ -109,11 +109,12 @@ class Kernel(Signature):
                 for x, fixed in zip(views, plan.fixed, strict=True)
             ]
             flat += [output[index].ravel() for output in outputs]
-            self._refuse(run(len(flat[-1]) // prod(self.results[-1]), flat), arrays, plan, first)
+            self._raise_for(run(len(flat[-1]) // prod(self.results[-1]), flat), arrays, plan, first)
 
         blocks.for_each(work, blocks.cut(plan.shape, size), rows if compiler else 0)
 
-    def _refuse(self, failure: Any, arrays: list[Array], plan: Layout, first: int) -> None:
+    def _raise_for(self, failure: Any, arrays: list[Array], plan: Layout, first: int) -> None:
+        """Raise the error for a runner's `failure`, if any, in the block at row `first`."""
         if failure:
             name, problem, row = failure
             place = np.unravel_index(first + row, plan.shape) if plan.shape else ()
@@ -130,11 +131,11 @@ class Kernel(Signature):
         self, dtype: np.dtype, fixed: tuple[bool, ...], compiler: Compiler | None, rows: int
     ) -> Runner:
         """What computes one block of a batch of `rows` rows."""
-        key = (dtype, fixed, compiler, not compiler and rows <= FEW_ROWS)
+        key = (dtype, fixed, compiler, not compiler and rows <= _FEW_ROWS)
         if key not in self._runners:
             if compiler:
                 self._runners[key] = self._numba_runner(dtype, fixed, compiler)
-            elif rows <= FEW_ROWS:
+            elif rows <= _FEW_ROWS:
                 self._runners[key] = self._row_by_row_runner(dtype, fixed)
             else:
                 self._runners[key] = partial(self._on_numpy, dtype)
@@ -151,11 +152,11 @@ class Kernel(Signature):
         def loop(skips_branches: bool) -> Any:
             source = self._loop_source(dtype, fixed, skips_branches)
             arrays = len(self.kinds), len(self.results)
-            return compiler.build("compile_loop", self.name, source, dtype, *arrays) or _fail
+            return compiler.build("compile_loop", self.name, source, dtype, *arrays) or _no_loop
 
         def run(count: int, flat: Sequence[Array]) -> Any:
-            promising = count < _WORTH_A_TRIAL or loop(True)(_TRIAL_ROWS, *flat)
-            if (promising and loop(True)(count, *flat)) or loop(False)(count, *flat):
+            may_skip = count < _WORTH_A_TRIAL or loop(True)(_TRIAL_ROWS, *flat)
+            if (may_skip and loop(True)(count, *flat)) or loop(False)(count, *flat):
                 return None
             return self._on_numpy(dtype, count, flat)
 
