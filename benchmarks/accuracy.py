@@ -22,16 +22,16 @@ def _shown(error: float) -> str:
 
 
 def library(n: int) -> None:
-    rows = []
+    rows, fewer = [], n // 50  # One row at a time is that much slower.
     for dtype in "float64", "float32":
-        columns = [list(accuracy.measure(dtype, n // 50, one_by_one=True))]
+        columns = [list(accuracy.measure(dtype, fewer, one_by_one=True))]
         for backend in BACKENDS:
             with r.use_backend(backend):
                 columns.append(list(accuracy.measure(dtype, n)))
         for found in zip(*columns, strict=True):
             errors = [_shown(each.error) for each in found]
             rows.append([f"{found[0].what}, {dtype}", *errors, f"{found[0].limit:.0e}"])
-    header = ["Check", f"One by one ({n // 50:,})", "NumPy", "numba", "Limit"]
+    header = ["Check", f"One by one ({fewer:,})", "NumPy", "numba", "Limit"]
     table(f"Worst error over {n:,} rotations (random, near 0, near 180°), rad", header, rows)
 
 
@@ -60,6 +60,7 @@ def _distance(a: Any, b: Any) -> str:
 
 
 def ball(n: int) -> None:
+    """The unit-ball fits, beside the errors that Marc B. Reynolds published with them."""
     rng = np.random.default_rng(0)
     q = accuracy.random_rotations(rng, n).astype(np.float32)
     q *= np.sign(q[:, 3:])

@@ -14,6 +14,7 @@ import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 import quaternion as nq
@@ -32,7 +33,7 @@ RNG = np.random.default_rng(0)
 
 SHORTEST_TIMING = 0.005  # Seconds. A quicker job is repeated, so that the clock's cost is lost.
 ENOUGH_TIMING = 0.3  # Seconds. A job that has run this long gets no more rounds.
-LEVEL_SEARCH = (2, 8192)  # Rows between which we draw level with numpy-quaternion.
+LEVEL_SEARCH = (2, 8192)  # The rows between which `level` bisects, to within 5%.
 
 
 def race(
@@ -49,6 +50,7 @@ def race(
 
 
 def _seconds(name: str, job: Job, repeats: int, clock: Clock) -> float:
+    """The time of one run. Ours is on NumPy if its name starts with "numpy", else on numba."""
     with r.use_backend("numpy" if name.startswith("numpy") else "numba"):
         start = clock()
         for _ in range(repeats):
@@ -61,7 +63,13 @@ def ours(job: Job) -> dict[str, Job]:
     return {"numba": job, "numpy": job}
 
 
+def _copy_like(*arrays: Any) -> Job:
+    """A plain copy with the memory traffic of these arrays: it reads half and writes half."""
+    return np.ones(sum(np.asarray(x).nbytes for x in arrays) // 2, np.uint8).copy
+
+
 def _theirs(q: Any) -> Any:
+    """As numpy-quaternion's own type."""
     return nq.as_quat_array(r.to_wxyz(q).astype(float))
 
 
@@ -81,7 +89,7 @@ def slerp(n: int) -> None:
         elif layout == "one pair":
             a, b = a[0], b[0]
         jobs = ours(partial(r.slerp, a, b, t))
-        jobs["peer"] = partial(np.slerp_vectorized, _theirs(a), _theirs(b), t)  # type: ignore[attr-defined]
+        jobs["peer"] = partial(np.slerp_vectorized, _theirs(a), _theirs(b), t)
         if cpp.available() and size >= 1000 and layout.startswith("float"):
             name = "eigen_slerp_float32" if layout == "float32" else "eigen_slerp"
             jobs["eigen"] = partial(cpp.call, name, a, b, t)
@@ -105,7 +113,7 @@ def level(_: int) -> None:
         while faster > 1.05 * slower + 1:
             size = round((slower * faster) ** 0.5)
             a, b, t = _pairs(size)
-            peer = partial(np.slerp_vectorized, _theirs(a), _theirs(b), t)  # type: ignore[attr-defined]
+            peer = partial(np.slerp_vectorized, _theirs(a), _theirs(b), t)
             ns = race({backend: partial(r.slerp, a, b, t), "peer": peer}, size, rounds=10)
             slower, faster = (slower, size) if ns[backend] <= ns["peer"] else (size, faster)
         rows.append([label, faster if faster < LEVEL_SEARCH[1] else f"{faster:,} or more"])
@@ -133,7 +141,7 @@ def _keyframe_peers(times: Any, quats: Any, new: Any) -> dict[str, dict[str, Job
     def slerp_by_search() -> Any:
         i = np.minimum(times.searchsorted(new, side="right"), len(times) - 1)
         fraction = (new - times[i - 1]) / (times[i] - times[i - 1])
-        return np.slerp_vectorized(rotors[i - 1], rotors[i], fraction)  # type: ignore[attr-defined]
+        return np.slerp_vectorized(rotors[i - 1], rotors[i], fraction)
 
     return {
         "slerp": {
@@ -182,7 +190,7 @@ def _functions(n: int) -> list[tuple[Any, tuple[Any, ...], Job | None, Job | Non
         (r.multiply, (a, b), lambda: qa * qb, lambda: sa * sb),
         (r.conjugate, (a,), lambda: np.conjugate(qa), sa.inv),
         (r.norm, (a,), lambda: np.abs(qa), None),
-        (r.normalize, (a,), lambda: np.normalized(qa), lambda: rotation.from_quat(a)),  # type: ignore[attr-defined]
+        (r.normalize, (a,), lambda: np.normalized(qa), lambda: rotation.from_quat(a)),
         (r.inverse, (a,), lambda: np.reciprocal(qa), sa.inv),
         (r.rotate, (a, v), lambda: qa * qv * qa.conj(), lambda: sa.apply(v)),
         (r.difference, (a, b), lambda: qb / qa, None),
@@ -201,7 +209,7 @@ def _functions(n: int) -> list[tuple[Any, tuple[Any, ...], Job | None, Job | Non
         (r.from_axis_angle, (v, t), None, lambda: rotation.from_rotvec(v)),
         (r.to_euler, (a,), lambda: nq.as_euler_angles(qa), lambda: sa.as_euler("xyz")),
         (r.from_euler, (euler,), lambda: nq.from_euler_angles(euler), None),
-        (r.nlerp, (a, b, t), lambda: np.normalized(qa * (1 - t) + qb * t), None),  # type: ignore[attr-defined]
+        (r.nlerp, (a, b, t), lambda: np.normalized(qa * (1 - t) + qb * t), None),
     ]
 
 
@@ -210,11 +218,11 @@ def functions(n: int) -> None:
     for function, arguments, *peers in _functions(n):
         result = function(*arguments)
         results = result if isinstance(result, tuple) else (result,)
-        # A copy reads and writes, so half the bytes make the same traffic.
-        memory = np.ones(sum(np.asarray(x).nbytes for x in (*arguments, *results)) // 16)
         narrow = [x.astype(np.float32) if np.ndim(x) else x for x in arguments]
         named = {name: job for name, job in zip(("nq", "scipy"), peers, strict=True) if job}
-        jobs = ours(partial(function, *arguments)) | named | {"copy": memory.copy}
+        jobs = (
+            ours(partial(function, *arguments)) | named | {"copy": _copy_like(*arguments, *results)}
+        )
         ns = race(jobs | {"float32": partial(function, *narrow)}, n)
         peer = min(ns[name] for name in named)
         times = ns["numba"], ns["float32"], ns["numpy"], peer, ns["copy"]
@@ -225,11 +233,11 @@ def functions(n: int) -> None:
 
 def ball(n: int) -> None:
     rows = []
-    for size in n // 30, n:
+    for size in n // 30, n:  # In the processor's cache, and beyond it.
         q = random_rotations(RNG, size).astype(np.float32)
         cases = (r.ball_log, q, r.log, q), (r.ball_exp, r.ball_log(q), r.exp, r.log(q))
         for fast, given, exact, exact_given in cases:
-            jobs: dict[str, Job] = {"copy": np.ones(size * 28 // 16).copy}
+            jobs = {"copy": _copy_like(given, fast(given))}
             for backend in "numba", "numpy":
                 jobs[f"{backend} fit"] = partial(fast, given)
                 jobs[f"{backend} exact"] = partial(exact, exact_given)
@@ -268,14 +276,9 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--quick", action="store_true", help="a tenth of the rows")
     parser.add_argument("--only", choices=parts, nargs="+", default=list(parts))
     args = parser.parse_args(argv)
-    before = dict(os.environ)
-    try:
-        for name in args.only:
-            os.environ["QUAT_INTERP_THREADS"] = "1"
+    for name in args.only:
+        with patch.dict(os.environ, QUAT_INTERP_THREADS="1"):
             parts[name](10**5 if args.quick else 10**6)
-    finally:
-        del os.environ["QUAT_INTERP_THREADS"]
-        os.environ.update(before)
 
 
 if __name__ == "__main__":

@@ -35,11 +35,10 @@ def _library() -> ctypes.CDLL:
         return ctypes.CDLL(built)
 
 
-def call(name: str, *arrays: Any, out: Any = None) -> Any:
+def call(name: str, *arrays: Any) -> Any:
     """The quaternions that one of the C++ functions gives for these rows."""
     inputs = [np.ascontiguousarray(array) for array in arrays]
-    if out is None:
-        out = np.empty((len(inputs[0]), 4), inputs[0].dtype)
+    out = np.empty((len(inputs[0]), 4), inputs[0].dtype)
     pointers = [ctypes.c_void_p(array.ctypes.data) for array in (*inputs, out)]
     getattr(_library(), name)(ctypes.c_long(len(out)), *pointers)
     return out

@@ -33,7 +33,7 @@ def _measure(pairs: int) -> list[float]:
     theirs = [quaternion.as_quat_array(np.roll(q, 1, axis=1)) for q in (a, b)]
     for _ in range(PEER_CALLS):
         start = time.process_time()
-        np.slerp_vectorized(*theirs, t)  # type: ignore[attr-defined]
+        np.slerp_vectorized(*theirs, t)
         peer.append(time.process_time() - start)
     return [1e9 * seconds / pairs for seconds in (min(peer), *ours)]
 
