@@ -83,7 +83,7 @@ def read_and_count_stamps(
             stamps = read_bag_stamps(file, own_topic or topic, run)
         else:
             refuse_foreign(file)
-            stamps = read_text_stamps(file, time_unit, "--at-time-unit", _usual_unit(file))
+            stamps = read_text_stamps(file, time_unit, "--at-time-unit")
         count = len(stamps)
         stamps = np.sort(stamps[stamps != MISSING])
         if not len(stamps):
@@ -118,15 +118,10 @@ def _stamps_for(
         raise RecordingError("the rows have no stamps; give --times FILE or --input-rate HZ")
     times = Path(times or times_file(file))
     with _naming(times):
-        stamps = read_text_stamps(times, hints.time_unit, "--time-unit", _usual_unit(times))
+        stamps = read_text_stamps(times, hints.time_unit, "--time-unit")
     if len(stamps) != count:
         raise RecordingError(f"{count:,} poses, but {len(stamps):,} stamps in {times}")
     return stamps
-
-
-def _usual_unit(stamps: Path) -> str:
-    """KITTI's times files are in seconds, and so is TUM."""
-    return "s" if stamps.name.endswith(("times.txt", ".tum")) else ""
 
 
 def _inverted(recording: Recording) -> Recording:

@@ -70,6 +70,43 @@ def test_refused_with_the_cause(saved, text, cause):
         read_recording(saved(text, "cp1252"))
 
 
+@pytest.mark.parametrize(
+    ("separator", "stamp"), [(";", "1.500"), ("\t", "1.500"), ("\t", "1,500"), (" ", "1,500")]
+)
+def test_a_mark_that_may_group_thousands_is_refused(read, separator, stamp):
+    text = f"t_ms roll pitch yaw\n750 0 0 1\n{stamp} 0 0 1\n".replace(" ", separator)
+    with pytest.raises(RecordingError, match=f"line 3, column 1: '{stamp}' may .* write {stamp}0"):
+        read(text)
+    assert read(text.replace(stamp, stamp + "0")).stamps_ns.tolist() == [1_500_000, 750_000_000]
+
+
+@pytest.mark.parametrize("separator", [",", " "])
+def test_a_point_between_commas_or_spaces_is_decimal(read, separator):
+    text = "t roll pitch yaw\n1.500 0 0 1\n".replace(" ", separator)
+    assert read(text).stamps_ns.tolist() == [1_500_000_000]
+
+
+def test_a_point_beside_decimal_commas_is_refused_even_far_below_them(read):
+    rows = "".join(f"{n};0;0;1\n" for n in range(1, 120_000))
+    with pytest.raises(RecordingError, match=r"line 120002, column 1: '120.000' .* -1234,5"):
+        read(f"t_ms;roll;pitch;yaw\n0;0;0;0,5\n{rows}120.000;0;0;1\n")
+
+
+def test_a_list_of_stamps_may_group_thousands_unless_it_is_in_seconds(saved):
+    assert read_stamps(saved("1.500\n1.750\n")).tolist() == [1_500_000_000, 1_750_000_000]
+    with pytest.raises(RecordingError, match="thousands separator"):
+        read_stamps(saved("time_ms\n1.500\n1.750\n"))
+
+
+def test_two_time_columns_get_advice_that_suits_the_file(saved):
+    path = saved("time,cam_time,roll,pitch,yaw\n1,2,0,0,1\n")
+    with pytest.raises(RecordingError, match=r"as in --columns time=1$"):
+        read_recording(path)
+    assert read_recording(path, columns="time=1").stamps_ns.tolist() == [10**9]
+    with pytest.raises(RecordingError, match=r"could be time; rename one$"):
+        read_stamps(path)
+
+
 @pytest.mark.parametrize("cell", ["#N/A", "#VALUE!", "#DIV/0!"])
 @pytest.mark.parametrize("row", ["{},0,0,0,1", "2,0,{},0,1"])
 def test_a_row_with_a_spreadsheets_error_is_counted(saved, cell, row):

@@ -52,6 +52,8 @@ SAME_POSES = {
     "upper case": CSV.upper(),
     "semicolons and decimal commas": CSV.replace(",", ";").replace(".", ","),
     "spaces and decimal commas": TUM.replace(".", ","),
+    "three decimals that another number settles": CSV.replace(",", ";").replace(".5", ".500"),
+    "three decimals after a comma": TUM.replace(" ", "\t").replace(".5", ".500").replace(".", ","),
     "quoted": quoted(CSV),
     "trailing separators": CSV.replace("\n", ",,\n"),
     "empty first column": "".join(f",{line}\n" for line in CSV.splitlines()),

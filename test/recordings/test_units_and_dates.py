@@ -58,6 +58,13 @@ def test_the_one_plausible_unit_is_taken(read, text, name, step_ns):
     assert set(np.diff(read(text, name).stamps_ns).tolist()) == {step_ns}
 
 
+def test_a_spreadsheets_day_numbers_are_not_taken_for_seconds(read):
+    text = rows(45720.5, 0.5 / 86400)
+    with pytest.raises(RecordingError, match=r"--time-unit.*24h"):
+        read(text)
+    assert_allclose(np.diff(read(text, time_unit="24h").stamps_ns), 5e8, rtol=1e-5)
+
+
 @pytest.mark.parametrize("bad", ["inf", "-inf", "nan", "", "1e300", "1700000000000000000"])
 def test_one_bad_stamp_costs_one_row(read, bad):
     recording = read(rows(4, 0.25).replace("4.0,", f"{bad},"))

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ...messages import NO_ORIENTATION
-from ..bodies import Label
+from ..bodies import rows_with_label
 from ..clock import choose_run, find_runs, sent_or_received
 from ..hints import Hints, Run
 from ..recording import MISSING, Progress, Recording, RecordingError, Stamps, no_progress
@@ -89,9 +89,7 @@ def _read_topic(bag: Bag, topic: str, hints: Hints, progress: Progress) -> Recor
     pairs = track.frames
     for side, field in enumerate(_FRAME_FIELDS):
         if field in hints.where:
-            label = Label(field, hints.where[field])
-            chosen = label.select([pair[side] for pair in pairs])
-            label.check()
+            chosen = rows_with_label(field, (pair[side] for pair in pairs), hints.where[field])
             pairs = [pair for pair, is_chosen in zip(pairs, chosen, strict=True) if is_chosen]
     if hints.where:
         recording = recording.rows(

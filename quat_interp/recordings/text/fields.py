@@ -1,22 +1,26 @@
-"""One line of a table, split into fields by whichever separator its author used."""
+"""A line as fields, and a field as a number, however their author spelled them."""
 
 import csv
 import re
 from datetime import datetime
 
-from ..recording import RecordingError
-
 SEPARATORS = (",", ";", "\t", "|", None)  # None is any run of white space.
 FROM_DATE = "e-9"  # Ends a date that became seconds. It suits decimal points and commas alike.
 
-_NO_VALUE = re.compile(r"|na|n/a|nat|null|none", re.IGNORECASE)
-_SPREADSHEET_ERROR = re.compile(r'\s*"?#(N/A|NAME\?|(VALUE|REF|NUM|NULL|DIV/0)!)')
+_SPREADSHEET_ERROR = r"#(N/A|NAME\?|(VALUE|REF|NUM|NULL|DIV/0)!)"
+_NO_VALUE = re.compile(rf"|na|n/a|nat|null|none|{_SPREADSHEET_ERROR}", re.IGNORECASE)
+_COMMENT = re.compile(rf'\s*"?(?!{_SPREADSHEET_ERROR})(#|%|//)')
+_MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _DATE = re.compile(
     r"(?<!\S)(?:(\d{1,4})([-/. ])(\d\d?(?! )|[a-z]{3})\2(\d{1,4})[T _]+)?(\d\d?):(\d\d):(\d\d)"
     r"(?:[.,](\d+))?(?: ?([AP])M)?(?: ?Z| UTC|(?: (?=.{5}$))?([+-]\d\d):?(\d\d)?)?(?!\S)",
     re.IGNORECASE,
 )
 _MONTHS = "---janfebmaraprmayjunjulaugsepoctnovdec"
+
+
+def is_comment(line: str) -> bool:
+    return bool(_COMMENT.match(line))
 
 
 def is_number(field: str) -> bool:
@@ -27,23 +31,8 @@ def is_number(field: str) -> bool:
     return field.isascii() and "_" not in field
 
 
-def plain_number(field: str, line_number: int, index: int) -> str:
-    if "," not in field and is_number(field):
-        return field
-    if _NO_VALUE.fullmatch(field) or _SPREADSHEET_ERROR.match(field):
-        return "nan"
-    raise RecordingError(
-        f"line {line_number}, column {index + 1}: {field[:40]!r} is not a plain number"
-        + ", nor a date whose day and month are certain, as in 2025-03-01 10:00:00" * (":" in field)
-    )
-
-
-def is_comment(line: str) -> bool:
-    is_marked = line.lstrip().lstrip('"').startswith(("#", "%", "//"))
-    return is_marked and not _SPREADSHEET_ERROR.match(line)
-
-
 def split(line: str, separator: str | None) -> list[str]:
+    """The fields of a line, with each date as seconds."""
     line = line.partition(" # ")[0].replace("\N{MINUS SIGN}", "-")
     if separator is None:
         line = _DATE.sub(_as_seconds, line) if ":" in line else line
@@ -60,6 +49,33 @@ def best_split(line: str) -> tuple[str | None, list[str]]:
     """The separator that finds the most numbers in `line`, and the fields it gives."""
     options = ((separator, split(line, separator)) for separator in SEPARATORS)
     return max(options, key=lambda option: sum(map(is_number, option[1])))
+
+
+def find_decimal_mark(lines: list[str], separator: str | None) -> str:
+    """The point or comma of the first number in which it cannot group thousands; else empty."""
+    fields = (f for line in lines if "." in line or "," in line for f in split(line, separator))
+    for field in filter(is_number, fields):
+        # Spreadsheets group thousands, and they do not separate fields by spaces.
+        is_certain = not _MAYBE_THOUSANDS.fullmatch(field) or (not separator and "." in field)
+        if is_certain and (mark := re.search("[.,]", field)):
+            return mark[0]
+    return ""
+
+
+def plain_number(field: str, decimal_mark: str) -> str:
+    """The field as NumPy reads numbers. Raises ValueError with the reason if it is none."""
+    if not decimal_mark and _MAYBE_THOUSANDS.fullmatch(field):
+        raise ValueError(
+            f"may have decimals or a thousands separator; write {field}0 if it has decimals,"
+            " or else save the file without thousands separators"
+        )
+    if is_number(field) and ("." if decimal_mark == "," else ",") not in field:
+        return field.replace(",", ".")
+    if _NO_VALUE.fullmatch(field):
+        return "nan"
+    if ":" in field:
+        raise ValueError("is not a date whose day and month are certain, as in 2025-03-01 10:00:00")
+    raise ValueError(f"is not a plain number such as -1234{decimal_mark or '.'}5")
 
 
 def _as_seconds(date: re.Match[str]) -> str:

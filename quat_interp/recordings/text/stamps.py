@@ -12,6 +12,11 @@ UNIX_NS = 1e18  # The year 2001. From there to LARGEST_NS, a number can only be 
 _TICK_ORIGINS_NS = (0, 11_644_473_600 * 10**9, 62_135_596_800 * 10**9)
 _POWERS_OF_TEN = 10 ** np.arange(20, dtype=np.uint64)
 
+_FEWEST_STEPS = 3  # Fewer make a list of goals, not a sensor's log.
+_SHORTEST_STEP = 5e-5  # No pose sensor runs at 20 kHz. A spreadsheet's dates count in days.
+_TYPED_STEP, _TYPED_END = 3, 60  # As milliseconds, such a list would be over in a blink.
+_UNIX_STEP = 60  # Microseconds since boot grow as large as Unix time, but in longer steps.
+
 
 def parse_stamps(texts: NDArray[np.bytes_], unit_ns: float | None) -> Stamps:
     """Nanoseconds for numbers in any decimal notation, MISSING for NaN and absurd sizes.
@@ -40,6 +45,17 @@ def parse_stamps(texts: NDArray[np.bytes_], unit_ns: float | None) -> Stamps:
         size = np.where(power >= 0, significand * scale, divided) - np.uint64(origin % 2**64)
     exact = (size if size.dtype == np.uint64 else np.rint(size)).astype(np.int64)
     return np.where(known, np.where(counts < 0, -exact, exact), MISSING)
+
+
+def doubtful_step(stamps: Stamps) -> float:
+    """The usual step of stamps read as seconds, if another unit is plausible too; else 0."""
+    steps = np.abs(np.diff(known := stamps[stamps != MISSING])) / 1e9
+    if np.count_nonzero(steps) < _FEWEST_STEPS:
+        return 0.0
+    step, last = median(steps[steps > 0]), known.max() / 1e9
+    if last >= UNIX_NS / 1e9:
+        return 0.0 if step <= _UNIX_STEP else step
+    return 0.0 if _SHORTEST_STEP <= step < (_TYPED_STEP if last <= _TYPED_END else 1) else step
 
 
 def _significands(texts: NDArray[np.bytes_]) -> NDArray[np.uint64]:
