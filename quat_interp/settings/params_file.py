@@ -130,14 +130,22 @@ def _full_name(namespace: str) -> str:
 def _parameters(document: Any, namespace: str | None) -> dict[str, Any]:
     # As in ROS, a section that is repeated keeps the place where it was first seen.
     sections: dict[str, dict[str, Any]] = {}
+    misplaced = []
     for node, section in _sections(document, ""):
-        if _applies(node, namespace):
+        if section.id != "mapping":
+            misplaced.append(section.start_mark.line + 1)
+        elif _applies(node, namespace):
             sections.setdefault(node, {}).update(_flattened(section, ""))
     if not sections:
         name = NODE_NAME if namespace is None else _full_name(namespace)
         raise SettingError(
             f"no section for this node: settings go under '/**:' or '{name}:',"
             " then 'ros__parameters:'"
+        )
+    if misplaced:  # ROS refuses these too. Passing over one could lose a limit.
+        raise SettingError(
+            f"line {misplaced[0]} is not a 'name: value' under 'ros__parameters:';"
+            " check its indentation and spelling"
         )
     named = [node for node in sections if node.endswith(NODE_NAME)]
     if namespace is None and len({node.removeprefix("/") for node in named}) > 1:
@@ -155,11 +163,11 @@ def _entries(tree: Any) -> list[tuple[str, Any]]:
 
 
 def _sections(tree: Any, node: str) -> Iterator[tuple[str, Any]]:
-    """Each `ros__parameters` map with its node's name as written; namespaces may nest."""
+    """Each `ros__parameters` map, and each value outside one, with its node's name as written."""
     for key, subtree in _entries(tree):
-        if key != "ros__parameters":
+        if subtree.id == "mapping" and key != "ros__parameters":  # Namespaces may nest.
             yield from _sections(subtree, f"{node.rstrip('/')}/{key.strip('/')}" if node else key)
-        elif subtree.id == "mapping":
+        elif subtree.id == "mapping" or subtree.value:
             yield node, subtree
 
 
