@@ -1,6 +1,7 @@
-"""The input and output flags that the commands share, and the one-line accounts they print."""
+"""The input and output flags that the commands share, and the summaries they print."""
 
 import argparse
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import fields
@@ -9,7 +10,7 @@ from typing import Any
 
 from ..recordings import Recording, RecordingError, read_recording, write_recording
 from ..recordings.hints import TEXT_FORMATS, Hints
-from ..recordings.reading import times_file
+from ..recordings.reading import is_bag, split_source, times_file
 from ..recordings.text.writer import NEED_POSITIONS
 from ..recordings.tidy import NORM_TOLERANCE
 from ..recordings.units import UNITS, size_of
@@ -21,6 +22,13 @@ from ..recordings.writing import (
     protect_inputs,
 )
 from .progress import progress_bar
+from .setting_flags import flag_for
+
+_ONLY_FOR_BAGS = ("topic", "frames")
+_ONLY_FOR_TEXT = (
+    *("format", "columns", "skip_lines", "times", "input_rate"),
+    *(f"{kind}_unit" for kind in UNITS),
+)
 
 
 def add_input_arguments(parser: argparse.ArgumentParser, nargs: str | None = None) -> None:
@@ -42,7 +50,10 @@ def add_input_arguments(parser: argparse.ArgumentParser, nargs: str | None = Non
         help="the rows of one body or episode; may be repeated",
     )
     group.add_argument(
-        "--run", type=_run, metavar="N", help="one run of a clock that restarts, from 1; or all"
+        "--run",
+        type=_run,
+        metavar="N",
+        help="which run to read if the clock restarts, from 1; all merges the runs and bodies",
     )
     group = parser.add_argument_group("what the input holds, where it does not say")
     layout = group.add_mutually_exclusive_group()
@@ -56,19 +67,21 @@ def add_input_arguments(parser: argparse.ArgumentParser, nargs: str | None = Non
         " rotvec_x,rotvec_y,rotvec_z",
     )
     group.add_argument(
-        "--skip-lines", type=int, default=0, metavar="N", help="lines at the top that are no rows"
+        "--skip-lines", type=int, default=0, metavar="N", help="lines above the first row"
     )
     for kind in UNITS:
-        add_unit_argument(group, f"--{kind}-unit", kind)
+        add_unit_argument(group, f"--{kind}-unit", kind, f"the input's {kind} unit")
     group.add_argument(
         "--invert", action="store_true", help="the rows give the world's pose in the body"
     )
     clock = group.add_mutually_exclusive_group()
-    clock.add_argument("--times", metavar="FILE", help="stamps for rows without, as in KITTI")
-    clock.add_argument("--input-rate", type=float, metavar="HZ", help="or the rate of those rows")
+    clock.add_argument("--times", metavar="FILE", help="stamps for rows that have none")
+    clock.add_argument(
+        "--input-rate", type=float, metavar="HZ", help="the rate of rows that have no stamps"
+    )
 
 
-def add_unit_argument(parser: argparse._ActionsContainer, flag: str, kind: str) -> None:
+def add_unit_argument(parser: argparse._ActionsContainer, flag: str, kind: str, what: str) -> None:
     def checked(unit: str) -> str:
         try:
             size_of(unit, kind)
@@ -77,7 +90,7 @@ def add_unit_argument(parser: argparse._ActionsContainer, flag: str, kind: str) 
         return unit
 
     multiple = f"0.1{list(UNITS[kind])[1]}"
-    choices = f"{', '.join(UNITS[kind])}, or a multiple such as {multiple}"
+    choices = f"{what}: {', '.join(UNITS[kind])}, or a multiple such as {multiple}"
     parser.add_argument(flag, type=checked, metavar="UNIT", help=choices)
 
 
@@ -111,9 +124,11 @@ def add_output_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="OUT",
         help="a name ending in .tum, .txt, .csv, .kitti, .mcap or .db3, or any name with --to",
     )
-    group.add_argument("--to", choices=OUTPUT_FORMATS, help="the format, if not the suffix's")
+    group.add_argument("--to", choices=OUTPUT_FORMATS, help="the format (default: by the suffix)")
     group.add_argument(
-        "--message", choices=MESSAGES, help="in a bag: pose, or quaternion if there is no position"
+        "--message",
+        choices=MESSAGES,
+        help="in a bag: the message type (default: pose, or quaternion if there is no position)",
     )
     group.add_argument("--output-topic", metavar="TOPIC", help="in a bag: the topic's name")
 
@@ -122,13 +137,14 @@ def check_output(args: argparse.Namespace, *other_inputs: str | None) -> None:
     """Refuse a bad output before any work is done."""
     format = output_format(args.output, args.to)
     if (args.message or args.output_topic) and format not in BAG_OUTPUTS:
-        raise RecordingError(f"--message and --output-topic are for bags, and {args.output} is not")
+        raise RecordingError(f"--message and --output-topic are only for bags, not {args.output}")
     protect_inputs(args.output, format, [args.input, args.times, *other_inputs])
 
 
 def read_input(
     args: argparse.Namespace, source: str, norm_tolerance: float = NORM_TOLERANCE
 ) -> Recording:
+    _refuse_unused_flags(args)
     hints = {hint.name: getattr(args, hint.name) for hint in fields(Hints)}
     with progress_bar("reading") as progress:
         return read_recording(
@@ -139,6 +155,20 @@ def read_input(
             progress=progress,
             **hints | {"where": dict(args.where)},
         )
+
+
+def _refuse_unused_flags(args: argparse.Namespace) -> None:
+    """A flag that suits none of the inputs would be ignored, and the result not what was asked."""
+    sources = args.input if isinstance(args.input, list) else [args.input]
+    paths = [split_source(source)[0] for source in sources]
+    if not all(map(os.path.exists, paths)):  # Reading says which is missing.
+        return
+    for names, kind, has_one in (
+        (_ONLY_FOR_BAGS, "bags", any(map(is_bag, paths))),
+        (_ONLY_FOR_TEXT, "text files", not all(map(is_bag, paths))),
+    ):
+        if not has_one and (name := next((each for each in names if getattr(args, each)), None)):
+            raise RecordingError(f"{flag_for(name)} is only for {kind}, not {paths[0]}")
 
 
 def write_output(args: argparse.Namespace, blocks: Iterable[Recording], expected_rows: int) -> str:

@@ -91,12 +91,15 @@ def _facts(recording: Recording) -> Iterator[tuple[str, str]]:
 def _left_out(real: Motion, recording: Recording) -> Iterator[tuple[str, str]]:
     """What the peaks and limits take no account of."""
     jumps_ns = real.recording.stamps_ns[real.jumps + 1].tolist()
-    for label, stamps_ns in ("glitches", real.glitches_ns), ("jumps that stay", jumps_ns):
+    for label, stamps_ns in ("glitches", real.glitches_ns), ("lasting jumps", jumps_ns):
         times = listed(f"{(ns - recording.stamps_ns[0]) / 1e9:.3f}" for ns in stamps_ns)
-        yield label, f"{len(stamps_ns):,}" + f", left out below, at {times} s in" * bool(stamps_ns)
+        yield (
+            label,
+            f"{len(stamps_ns):,}" + (f" (at {times} s), not in the peaks" if stamps_ns else ""),
+        )
     repeats = f"{real.repeats:,}"
     if real.repeats:
-        repeats += f" ({real.repeats / len(recording):.0%} of the rows), left out below"
+        repeats += f" ({real.repeats / len(recording):.0%} of the rows), not in the peaks"
     yield "repeated poses", repeats
 
 

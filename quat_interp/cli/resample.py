@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="the stamps of a file or list, of BAG:TOPIC, or of a topic in the input bag",
     )
-    files.add_unit_argument(parser, "--at-time-unit", "time")
+    files.add_unit_argument(parser, "--at-time-unit", "time", "the time unit of the --at file")
     parser.add_argument("--method", choices=METHODS, default="slerp", help="default: slerp")
     parser.add_argument(
         "--max-gap",
@@ -61,16 +61,18 @@ def run(args: argparse.Namespace) -> int:
             raise RecordingError(
                 f"none of the stamps of {args.at} ({stamps[0] / 1e9:.3f} to {stamps[-1] / 1e9:.3f}"
                 f" s) falls where {args.input} has poses ({first_ns / 1e9:.3f} to"
-                f" {last_ns / 1e9:.3f} s, less dropouts); are they on the same clock?"
+                f" {last_ns / 1e9:.3f} s, apart from dropouts); are they on the same clock?"
             )
 
     outcome = [f"{files.write_output(args, poses(), count)} by {args.method}"]
     if unusable:
         outcome.append(f"stamps of {args.at} that were missing or repeated: {unusable:,}")
     if resampler.outside:
-        outcome.append(f"left out outside the recording (see --hold-ends): {resampler.outside:,}")
+        outcome.append(
+            f"stamps outside the recording, left out (see --hold-ends): {resampler.outside:,}"
+        )
     if resampler.in_dropouts:
-        outcome.append(f"left out in dropouts (see --max-gap): {resampler.in_dropouts:,}")
+        outcome.append(f"stamps in dropouts, left out (see --max-gap): {resampler.in_dropouts:,}")
     files.report(args.input, recording, *outcome)
     return 0
 

@@ -1,4 +1,4 @@
-"""Rows that are no motion of the body: a tracker's glitches, and poses only sent again."""
+"""Rows that do not show real motion: a tracker's glitches, and poses that were sent again."""
 
 from dataclasses import dataclass
 
@@ -12,11 +12,12 @@ from .resampling import DROPOUT_SECONDS, find_dropouts
 
 Rows = NDArray[np.intp]
 
-# A step is a jump if it is this many times faster than most of the steps around it,
+# A jump is this many times faster than the usual speed of the steps around it.
 _JUMP_RATIO = 10
 _AROUND = 20  # Steps on either side.
-_MOST_PERCENT = 75  # Some of them may be jumps too. Half of them are rest, where motion starts.
-# and both too large for noise and too fast for a waypoint among pauses: size, then speed.
+# The usual speed. The highest may be another jump, and the median is zero where motion starts.
+_USUAL_PERCENTILE = 75
+# A jump also has a least size, to rule out noise, and a least speed, to rule out sparse waypoints.
 _JUMP_FLOOR_TURN = (0.1, 2.0)  # rad, rad/s
 _JUMP_FLOOR_MOVE = (0.03, 1.0)  # m, m/s
 _LONGEST_GLITCH_NS = 0.25e9  # A pose that stays away for longer is taken to be meant.
@@ -77,7 +78,7 @@ def _jumps(recording: Recording) -> Rows:
             large = np.flatnonzero((sizes > size) & (speeds > speed))
             around = sliding_window_view(np.pad(speeds, _AROUND, "reflect"), 2 * _AROUND + 1)
             for rows in np.array_split(large, len(large) // BLOCK_ROWS + 1) if len(large) else ():
-                usual = np.percentile(around[rows], _MOST_PERCENT, axis=1)
+                usual = np.percentile(around[rows], _USUAL_PERCENTILE, axis=1)
                 is_jump[rows] |= speeds[rows] > _JUMP_RATIO * usual
     is_jump[find_dropouts(recording.stamps_ns)] = False
     return np.flatnonzero(is_jump)

@@ -16,7 +16,7 @@ _LONGEST_WINDOW = 0.15  # Seconds. Averaging longer would flatten a hand's real 
 # White noise scores about 1.5; a sine scores 0.5 at six windows to the period. Each order holds
 # finer detail than the last, which less averaging would flatten, so each is allowed to be rougher.
 _ROUGHNESS = {SPEED: 0.12, ACCELERATION: 0.5, JERK: 0.7}
-_NOISY = 0.05  # Median over RMS surprise: near 1 for noise, near 0 for corners.
+_NOISY = 0.05  # Median over RMS residual: near 1 for noise, near 0 for corners.
 
 
 @dataclass(frozen=True)
@@ -33,9 +33,9 @@ class Derivative:
 
 
 class Course:
-    """A vector against seconds from the first stamp, with a NaN row in each dropout.
+    """A vector against seconds from the first stamp.
 
-    It has one after each of the rows `jumps` too.
+    A NaN row in each dropout, and after each row in `jumps`, keeps differences from spanning them.
     """
 
     def __init__(self, recording: Recording, points: Floats, jumps: Sequence[int] = ()) -> None:
@@ -59,9 +59,9 @@ class Course:
     def is_noisy(self) -> bool:
         """Whether most rows are rough, as a sensor's are. A few sharp corners are not noise."""
         vectors = _differences(self.times, self.points, ACCELERATION, 1)[1]
-        surprises = _surprises(vectors, 1)
-        surprises = surprises[np.isfinite(surprises)]
-        return bool(len(surprises) and np.median(surprises) > _NOISY**2 * surprises.mean())
+        residuals = _residuals(vectors, 1)
+        residuals = residuals[np.isfinite(residuals)]
+        return bool(len(residuals) and np.median(residuals) > _NOISY**2 * residuals.mean())
 
     def without_noise(self, order: int) -> Derivative:
         """Differences of the shortest moving average in which motion outweighs noise."""
@@ -87,10 +87,10 @@ def _differences(times: Floats, points: Floats, order: int, stride: int) -> tupl
 
 def _is_rough(vectors: Floats, stride: int, allowed: float) -> bool:
     total = np.nansum(_squares(vectors[stride:-stride]))
-    return bool(np.nansum(_surprises(vectors, stride)) > allowed**2 * total)
+    return bool(np.nansum(_residuals(vectors, stride)) > allowed**2 * total)
 
 
-def _surprises(vectors: Floats, stride: int) -> Floats:
+def _residuals(vectors: Floats, stride: int) -> Floats:
     """Each vector's squared distance from the mean of its neighbours."""
     return _squares(vectors[stride:-stride] - _means(vectors, 2 * stride))
 

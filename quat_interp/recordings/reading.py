@@ -1,4 +1,4 @@
-"""The front door for reading: picks the reader, tidies, and names the file in errors."""
+"""Reading any format: picks the reader, tidies, and names the file in errors."""
 
 import os
 from collections.abc import Iterator
@@ -59,7 +59,7 @@ def read_recording(
             if not stamped:
                 raw = replace(raw, stamps_ns=_stamps_for(file, len(raw), times, rate, said))
             elif times or rate:
-                raw = replace(raw, layout=f"{raw.layout} with its own stamps, which are used")
+                raw = replace(raw, layout=f"{raw.layout}, using the file's own stamps")
             recording = tidy(raw, norm_tolerance, said.run)
         return _inverted(recording) if said.invert else recording
 

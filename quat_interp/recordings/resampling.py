@@ -40,7 +40,7 @@ class Resampler:
     ) -> None:
         self._recording, self._method, self._hold_ends = recording, method, hold_ends
         dropouts = find_dropouts(recording.stamps_ns, max_gap)
-        # A run is a stretch between dropouts. Each is interpolated as if it were alone.
+        # Here a run is a stretch between dropouts. Each is interpolated as if it were alone.
         self._first_rows = np.append(0, dropouts + 1)
         self._last_rows = np.append(dropouts, len(recording) - 1)
         self._starts_ns = recording.stamps_ns[self._first_rows]

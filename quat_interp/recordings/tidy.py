@@ -25,10 +25,10 @@ _ROUNDING = 5e-16
 # The share of poses that may be lost to a repeated stamp. A second body would cost half.
 _MOST_OVERWRITTEN = 0.2
 # No body turns back at this speed, in m/s, on every row. Rows that do are of several bodies.
-_SHUTTLE_SPEED = 5.0
-_SHUTTLE_RATIO = 5  # They then lie this many times nearer to their own last row than to the other.
+_ALTERNATING_SPEED = 5.0
+_ALTERNATING_RATIO = 5  # A row is this many times nearer to its body's last than to another's.
 _MOST_BODIES = 4
-_SHUTTLE_ROWS = (12, 2000)  # Enough rows to tell, and as many as are looked at.
+_ALTERNATING_ROWS = (12, 2000)  # Enough rows to tell, and as many as are looked at.
 
 
 def tidy(raw: Recording, norm_tolerance: float = NORM_TOLERANCE, run: Run = None) -> Recording:
@@ -100,10 +100,10 @@ def kept_rows(raw: Recording, norm_tolerance: float, run: Run) -> tuple[Rows, di
             " of each with --run all"
         )
     kept = np.delete(kept, repeated)
-    if run != "all" and _shuttles(raw, kept):
+    if run != "all" and _alternates(raw, kept):
         raise RecordingError(
-            "the position leaps back and forth on every row, so these are several bodies or"
-            " publishers; choose one with --where, or keep them all with --run all"
+            "the position jumps back and forth on every row, as if several bodies or publishers"
+            " were mixed; choose one with --where, or keep them all with --run all"
         )
     return kept, repairs
 
@@ -122,9 +122,9 @@ def _same_pose(raw: Recording, a: Rows, b: Rows) -> NDArray[np.bool_]:
     return np.logical_and.reduce([(part[a] == part[b]).all(axis=1) for part in parts])
 
 
-def _shuttles(raw: Recording, rows: Rows) -> bool:
+def _alternates(raw: Recording, rows: Rows) -> bool:
     """Whether the rows take turns between places far apart."""
-    fewest, most = _SHUTTLE_ROWS
+    fewest, most = _ALTERNATING_ROWS
     if raw.positions is None or len(rows) < fewest:
         return False
     rows = rows[max(len(rows) - most, 0) // 2 :][:most]  # By the middle, every body has started.
@@ -133,7 +133,7 @@ def _shuttles(raw: Recording, rows: Rows) -> bool:
         median(_lengths(points[apart:] - points[:-apart])) for apart in range(1, _MOST_BODIES + 1)
     )
     interval = median(np.diff(raw.stamps_ns[rows])) / 1e9
-    return bool(step > _SHUTTLE_SPEED * interval and step > _SHUTTLE_RATIO * min(returns))
+    return bool(step > _ALTERNATING_SPEED * interval and step > _ALTERNATING_RATIO * min(returns))
 
 
 def _lengths(vectors: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""The front door for writing: picks the writer, and makes output appear whole or not at all."""
+"""Writing any format: picks the writer, and makes output appear whole or not at all."""
 
 import os
 import shutil

@@ -62,3 +62,39 @@ def test_a_bad_flag_is_named(tmp_path, capsys, flags, cause):
     (tmp_path / "in.csv").write_text("t,roll,pitch,yaw\n0,0,0,1\n")
     assert run("inspect", tmp_path / "in.csv", *flags.split()) == 2
     assert cause in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("source", "flags", "cause"),
+    [
+        ("in.mcap", "--length-unit mm", "--length-unit is only for text files, not in.mcap"),
+        ("in.mcap:/pose", "--input-rate 10", "--input-rate is only for text files"),
+        ("in.tum", "--frames map base", "--frames is only for bags, not in.tum"),
+        ("absent", "--topic /pose", "cannot read absent"),
+    ],
+)
+def test_a_flag_that_would_do_nothing_is_refused(
+    tmp_path, monkeypatch, capsys, source, flags, cause
+):
+    monkeypatch.chdir(tmp_path)
+    Path("in.mcap").touch()
+    Path("in.tum").touch()
+    assert run("inspect", source, *flags.split()) == 2
+    assert cause in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "misplaced",
+    [
+        "  max_angular_velocity: 0.1",
+        "max_angular_velocity: 0.1",
+        "quat_interp: {ros_parameters: {max_angular_velocity: 0.1}}",
+        "quat_interp: {ros__parameters: max_angular_velocity:0.1}",
+    ],
+)
+def test_a_limit_outside_the_parameters_of_a_params_file_is_refused(tmp_path, capsys, misplaced):
+    params, poses = tmp_path / "p.yaml", tmp_path / "in.tum"
+    params.write_text(f"/**:\n  ros__parameters:\n    rate: 10\n{misplaced}\n")
+    poses.write_text("0 0 0 0 0 0 0 1\n")
+    assert run("smooth", poses, "-o", tmp_path / "out.tum", "--params-file", params) == 2
+    assert "line 4 is not a 'name: value' under 'ros__parameters:'" in capsys.readouterr().err

@@ -60,7 +60,7 @@ def test_help_ends_in_an_example_that_parses(command, capsys):
         ("resample in.tum -o out.tum --rate 1e12", "rate must be"),
         ("resample in.tum -o out.tum --rate 10 --max-gap nan", "gap must be positive"),
         ("convert in.tum -o out.tum --to mcap", "does not suit"),
-        ("convert in.tum -o out.tum --message imu", "are for bags"),
+        ("convert in.tum -o out.tum --message imu", "are only for bags"),
     ],
 )
 def test_bad_input_exits_2_with_one_line_and_no_output(line, cause, capsys):
@@ -88,7 +88,7 @@ def test_an_unknown_back_end_is_one_line(monkeypatch, capsys):
 def test_a_folder_that_is_no_bag_is_refused(capsys):
     pytest.importorskip("rosbags")
     assert run("inspect", ".") == 2
-    assert "no bag" in capsys.readouterr().err
+    assert "not a bag" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("command", ["smooth --rate 1000", "resample --rate 1000"])

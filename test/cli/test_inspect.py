@@ -92,14 +92,14 @@ def test_glitches_are_reported_and_left_out_of_the_limits(rate, rows, capsys):
     source.orientations[rate : rate + rows] = about_z(1)
     source.positions[3 * rate : 3 * rate + rows] = 0
     assert_steady(limits_for(source))
-    assert "glitches 2, left out below, at 1.000, 3.000 s in # jumps that stay 0" in report(capsys)
+    assert "glitches 2 (at 1.000, 3.000 s), not in the peaks # lasting jumps 0" in report(capsys)
 
 
 def test_a_jump_that_stays_is_no_glitch_and_no_speed(capsys):
     source = steady()
     source.positions[150:200, 1] = 0.5
     assert_steady(limits_for(source))
-    assert "glitches 0 # jumps that stay 2, left out below, at 1.500, 2.000 s" in report(capsys)
+    assert "glitches 0 # lasting jumps 2 (at 1.500, 2.000 s), not in the peaks" in report(capsys)
 
 
 @pytest.mark.parametrize("copies", [2, 8, 40])
@@ -122,4 +122,4 @@ def test_repeated_poses_are_reported_and_left_out_of_the_limits(copies, capsys):
 def test_real_motion_and_pauses_are_no_faults(rate, yaw, capsys):
     source = turning(np.arange(len(yaw)) / rate, yaw=yaw)
     limits_for(replace(source, positions=np.outer(yaw, [0.3, 0, 0])))
-    assert "glitches 0 # jumps that stay 0 # repeated poses 0" in report(capsys)
+    assert "glitches 0 # lasting jumps 0 # repeated poses 0" in report(capsys)

@@ -26,7 +26,7 @@ def test_at_a_rate():
 def test_at_another_files_stamps_counting_those_left_out(capsys):
     Path("at.txt").write_text("1700000000.0\n1700000000.373456789\n1700000002.0\n")
     assert run("resample", "in.tum", "-o", "out.tum", "--at", "at.txt") == 0
-    assert "outside the recording (see --hold-ends): 2" in capsys.readouterr().err
+    assert "outside the recording, left out (see --hold-ends): 2" in capsys.readouterr().err
     assert_allclose(yaw_of(read_recording("out.tum").orientations), [0.25])
     assert run("resample", "in.tum", "-o", "out.tum", "--at", "at.txt", "--hold-ends") == 0
     assert_allclose(yaw_of(read_recording("out.tum").orientations), [0, 0.25, 1])
@@ -45,7 +45,7 @@ def test_a_real_dropout_is_left_out_and_counted(capsys):
     assert run("resample", desk, "-o", "out.tum", "--rate", 100) == 0
     left_out = len(read_recording("bridged.tum")) - len(read_recording("out.tum"))
     assert left_out > 1190
-    assert f"in dropouts (see --max-gap): {left_out:,}" in capsys.readouterr().err
+    assert f"in dropouts, left out (see --max-gap): {left_out:,}" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("storage", ["mcap", "sqlite3"])

@@ -135,7 +135,7 @@ def test_a_tf_pair_is_composed_along_the_tree(robot):
     assert_array_equal(camera.stamps_ns, EPOCH_NS + np.arange(11) * SECOND // 10)
     assert_allclose(yaw_of(camera.orientations), t + np.pi / 2)
     assert_allclose(camera.positions, np.c_[t + np.cos(t), np.sin(t), 0 * t], atol=1e-15)
-    assert "has no pose: 2" in camera.summary()
+    assert "tf has no transform: 2" in camera.summary()
 
     odom = read_recording(f"{robot}:camera,odom")
     assert_allclose(yaw_of(odom.orientations), -np.arange(13) / 10 - np.pi / 2)

@@ -129,7 +129,7 @@ def test_a_counter_or_a_single_name_is_no_choice(read, labels):
 @pytest.mark.parametrize("bodies", [2, 3, 4])
 def test_unlabelled_bodies_that_take_turns_are_refused(read, bodies):
     index = np.arange(60)
-    with pytest.raises(RecordingError, match="leaps back and forth"):
+    with pytest.raises(RecordingError, match="jumps back and forth"):
         read(table(index / 100, index / 1000 + 0.3 * (index % bodies)))
 
 

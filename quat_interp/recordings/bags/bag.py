@@ -1,5 +1,7 @@
-"""A bag's storage files as one stream of messages. Each file describes itself, so a bag whose
-metadata.yaml is missing, or disagrees about anything but the files, reads all the same."""
+"""A bag's storage files as one stream of messages.
+
+Each file describes itself, so metadata.yaml is used only for the list of files, and may be missing.
+"""
 
 import re
 from collections.abc import Collection, Iterator
@@ -47,8 +49,8 @@ class Bag:
 
     def messages(self, names: Collection[str], show: Progress) -> Iterator[tuple[str, int, Any]]:
         """Each message on these topics, with its topic and time of receipt, as it was written."""
-        for name in self._mixed.keys() & set(names):
-            raise RecordingError(f"{name} has messages of two types: {self._mixed[name]}")
+        if mixed := next((name for name in names if name in self._mixed), None):
+            raise RecordingError(f"{mixed} has messages of two types: {self._mixed[mixed]}")
         topics = [self.topics[name] for name in names]
         decoders = {t.name: decoder(t, t.type in ROWS or t.type in TF_TYPES) for t in topics}
         total = sum(topic.messages for topic in topics)
@@ -101,7 +103,7 @@ def _files(path: Path) -> list[Path]:
 
     found = [m for file in sorted(path.iterdir()) if (m := _STORAGE_NAME.fullmatch(file.name))]
     if not found:
-        raise RecordingError("the folder is no bag: it has no .mcap or .db3 file")
+        raise RecordingError("the folder is not a bag: it has no .mcap or .db3 file")
     # A file that is there both ways was being compressed when the recorder stopped.
     found = [m for m in found if not (m[3] and (path / m[0]).with_suffix("").exists())]
     if len(found) > 1 and not all(m[1] == found[0][1] and m[2] for m in found):

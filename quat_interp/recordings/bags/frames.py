@@ -63,15 +63,15 @@ class FrameTree:
             raise RecordingError(f"tf does not connect {parent} to {child}; it has {edges}")
         used = {frame for up, down in spans for frame in up + down}
         if all(links[frame].static for frame in used):
-            raise RecordingError(f"nothing moves between {parent} and {child}: all is static")
+            raise RecordingError(f"nothing moves between {parent} and {child}: it is static tf")
 
         parts, repairs = [], Counter[str]()
         for route, (starts, stops) in spans.items():
             stamps = max((_within(links[f], starts, stops) for f in route[0] + route[1]), key=len)
             parts.append(_compose(links, route, stamps))
-            repairs["rows dropped where a link has no pose"] += len(stamps) - len(parts[-1])
+            repairs["rows dropped where tf has no transform"] += len(stamps) - len(parts[-1])
             silent = [links[f].in_dropout(parts[-1].stamps_ns) for f in route[0] + route[1]]
-            repairs["rows in a link's dropout, interpolated as by tf2"] += np.any(silent, 0).sum()
+            repairs["rows interpolated across a tf dropout"] += np.any(silent, 0).sum()
         for frame in sorted(used):
             repairs.update({} if links[frame].static else links[frame].repairs)
             repairs["transforms replaced by a later static or moving one"] += self._replaced[frame]
@@ -86,7 +86,7 @@ class FrameTree:
         return sorted({edge for track in self._tracks.values() for edge in track.frames})
 
     def _between(self, parent: str, child: str) -> set[str]:
-        """The frames whose links can be on the way. A fault elsewhere in the tree is no matter."""
+        """The frames whose links can be on the way. A fault elsewhere does not matter."""
         above: dict[str, set[str]] = {}
         for edge in self._edges():
             above.setdefault(edge[1], set()).add(edge[0])
@@ -98,7 +98,7 @@ class FrameTree:
             return found
 
         frames = {*ancestry(parent), *ancestry(child)}
-        # Drop the stem: each root, while just one branch leaves it and it is not of the pair.
+        # Frames above the pair's common ancestor play no part, so drop them from the top down.
         while len(roots := [f for f in frames if not above.get(f, set()) & frames]) == 1:
             below = [f for f in frames if roots[0] in above.get(f, ())]
             if roots[0] in (parent, child) or len(below) != 1:

@@ -2,6 +2,7 @@
 
 import shlex
 from array import array
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -30,22 +31,7 @@ def read_bag(
     beats the hints, which are said of all; they still fill in what it leaves open about tf.
     """
     with open_bag(path) as bag:
-        parts = own_topic.split(",") if own_topic else []
-        if len(parts) > 3:
-            raise RecordingError(f"{own_topic!r} is not TOPIC, PARENT,CHILD or TOPIC,PARENT,CHILD")
-        topic = parts.pop(0) if len(parts) % 2 else hints.topic
-        topic, frames = topic and _find(bag, topic), parts or hints.frames
-        poses = [name for name, each in bag.topics.items() if each.type in ROWS]
-        if topic and bag.topics[topic].type not in TF_TYPES:
-            if own_topic and own_topic.count(",") == 1:
-                topic = None
-            elif parts or (frames and not own_topic):
-                raise RecordingError(f"a pair of frames needs a tf topic, and {topic} is none")
-            else:
-                frames = None
-        elif not topic and not frames and poses:
-            has_tf = any(each.type in TF_TYPES for each in bag.topics.values())
-            topic = _only(bag, poses, "(or a tf pair with --frames) " * has_tf + "with --topic")
+        topic, frames = _topic_and_frames(bag, hints, own_topic)
         if topic and bag.topics[topic].type not in TF_TYPES:
             recording = tidy(_read_topic(bag, topic, hints, progress), norm_tolerance, hints.run)
         else:
@@ -69,6 +55,29 @@ def read_bag_stamps(path: Path, topic: str | None, run: Run) -> Stamps:
     if is_tf or len(runs := find_runs(stamps)) == 1:
         return stamps
     return np.append(stamps[choose_run(stamps, runs, run)], stamps[stamps == MISSING])
+
+
+def _topic_and_frames(
+    bag: Bag, hints: Hints, own_topic: str | None
+) -> tuple[str | None, Sequence[str] | None]:
+    """What to read: a topic of poses, or else tf, whose topic and frames may be left open."""
+    own_frames = own_topic.split(",") if own_topic else []
+    if len(own_frames) > 3:
+        raise RecordingError(f"{own_topic!r} is not TOPIC, PARENT,CHILD or TOPIC,PARENT,CHILD")
+    has_own_topic = len(own_frames) % 2 == 1
+    asked = own_frames.pop(0) if has_own_topic else hints.topic
+    topic, frames = _find(bag, asked) if asked else None, own_frames or hints.frames
+    poses = [name for name, each in bag.topics.items() if each.type in ROWS]
+    if not topic and not frames and poses:
+        has_tf = any(each.type in TF_TYPES for each in bag.topics.values())
+        how = "with --topic, or a tf pair with --frames" if has_tf else "with --topic"
+        return _only(bag, poses, how), None
+    if not topic or not frames or bag.topics[topic].type in TF_TYPES:
+        return topic, frames
+    # A topic of poses and a pair of frames conflict. The one said of this bag alone wins.
+    if has_own_topic == bool(own_frames):
+        raise RecordingError(f"a pair of frames needs a tf topic, and {topic} is not one")
+    return (topic, None) if has_own_topic else (None, frames)
 
 
 def _read_topic(bag: Bag, topic: str, hints: Hints, progress: Progress) -> Recording:

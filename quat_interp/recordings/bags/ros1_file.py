@@ -18,7 +18,7 @@ class Ros1File:
             self._reader = stack.enter_context(Reader(path))
         except ReaderError as error:
             raise RecordingError(
-                f"{error} If this ROS 1 bag was cut off, 'rosbag reindex' mends it"
+                f"{error} If this ROS 1 bag was cut off, run 'rosbag reindex'"
             ) from None
         self.topics = [
             Topic(each.topic, each.msgtype, each.msgdef.data, "ros1", each.msgcount)

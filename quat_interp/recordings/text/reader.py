@@ -21,7 +21,7 @@ from .rows import RowReader
 from .stamps import doubtful_step
 from .table import Table
 
-_CUT = "last lines dropped as cut off, having no line break"
+_CUT = "last line dropped because it was cut off"
 _FULL_TURN = 6.3  # Radians, with room for rounding.
 
 
