@@ -2,7 +2,7 @@
 
 import math
 from contextlib import suppress
-from itertools import pairwise
+from itertools import count, pairwise
 
 import numpy as np
 from scipy.spatial import cKDTree
@@ -148,6 +148,8 @@ class Play:
         self.path_seconds, self.path_legs = 0.0, []
         self.lead, self.newest = np.zeros(2), [None, None]
         self.longest_lag, self.longest_timeout, self.slowest_path = 0.0, 0.0, 1.0
+        # A gripper takes the tick off its fast path, so only the slower loops have one.
+        self.grips, self.last_grip = count(1) if self.rate <= 100 else None, None
         self.configure({})
         self.ticks(20)
         for name, *arguments in script.calls:
@@ -155,11 +157,11 @@ class Play:
         self.resume()
         self.judge()
 
-    def ticks(self, count, gap=None):
+    def ticks(self, number, gap=None):
         gap_ns, step = ns(gap or 1 / self.rate), self.smoother.step
-        times_ns = range(self.now_ns + gap_ns, self.now_ns + count * gap_ns + 1, gap_ns)
+        times_ns = range(self.now_ns + gap_ns, self.now_ns + number * gap_ns + 1, gap_ns)
         self.samples += map(step, times_ns)
-        self.now_ns += count * gap_ns
+        self.now_ns += number * gap_ns
 
     def gap(self, seconds):
         self.ticks(1, seconds)
@@ -175,9 +177,10 @@ class Play:
     def path(self, times, rotvecs, positions):
         quats = [floats.from_rotvec(rotvec) for rotvec in rotvecs]
         with suppress(TargetRefused):
-            self.smoother.set_path(
-                self.now_ns, [self.now_ns + ns(t) for t in times], quats, positions
-            )
+            grips = self.grips and [self._grip() for _ in times]
+            stamps_ns = [self.now_ns + ns(t) for t in times]
+            self.smoother.set_path(self.now_ns, stamps_ns, quats, positions, grippers=grips)
+            self.last_grip = grips and grips[-1]
             poses = list(zip(quats, positions or [None] * len(quats), strict=True))
             for pose in poses:
                 self._note(*pose)
@@ -188,6 +191,7 @@ class Play:
     def twist(self, angular, linear):
         self.smoother.set_twist(self.now_ns, angular, linear)
         self.goals, self.is_free, self.is_ranged = [[], []], True, False
+        self.last_grip = None
 
     def hold(self):
         self.smoother.hold()
@@ -235,6 +239,9 @@ class Play:
         keep("arrives", self.samples[-1].settled, f"not settled at sample {len(self.samples)}")
         off = self._distances_to_goals(min)
         keep("arrives", max(off) < 1e-7, f"settled {off} from the last target")
+        if self.last_grip and not self.smoother.settings.relative:
+            grip = self.samples[-1].gripper
+            keep("arrives", grip == self.last_grip, f"the gripper is {grip}, not {self.last_grip}")
         self.path_seconds, self.path_legs = 0.0, []
 
     def judge(self):
@@ -281,15 +288,20 @@ class Play:
             pick([math.dist(p, position) for p in places], default=0.0),
         )
 
+    def _grip(self):
+        return self.grips and (next(self.grips) // 3,)
+
     def _pose(self):
         return self.samples[-1].orientation, self.samples[-1].position
 
     def _send(self, orientation, position, lateness):
         stamp_ns = None if lateness is None else self.now_ns - ns(lateness)
+        more = {"stamp_ns": stamp_ns, "gripper": self._grip()}
         try:
-            self.smoother.set_target(self.now_ns, orientation, position, stamp_ns=stamp_ns)
+            self.smoother.set_target(self.now_ns, orientation, position, **more)
         except TargetRefused:
             return
+        self.last_grip = more["gripper"]
         is_older = stamp_ns is not None and stamp_ns < self.newest_stamp_ns
         self.newest_stamp_ns = max(stamp_ns or 0, self.newest_stamp_ns)
         self._note(orientation, position, is_older)

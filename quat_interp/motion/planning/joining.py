@@ -17,6 +17,8 @@ _MOST_TRIED = 12
 LATER = np.array((0.0, 0.1, 0.2, 0.4))
 _SAMPLES = np.linspace(0.0, 1.0, 13)
 _OVER_LIMITS = 1.02
+# A small gap is closed gently: by a way that could be played at 1 over this times the pace.
+_GENTLE = 0.5
 _NO_SPEED = 1e-9
 
 
@@ -32,8 +34,7 @@ def join(
     """The first waypoint to keep and how much later to play it, from the knot `start` at `time`.
 
     The way there keeps within the range of the `known` points, and backs up only if the path lies
-    behind. Where it can, it is within the limits at `rate` and reverses least.
-    None if there is no such way.
+    behind. Where it can, it is within the limits at `rate`. None if there is no such way.
     """
     first = int(np.searchsorted(path.times, time + 1e-6))
     if first == len(path.times):
@@ -42,35 +43,65 @@ def join(
     last = min(int(np.searchsorted(path.times, horizon - 1e-9)), len(path.times) - 1)
     tried = np.unique(np.linspace(first, max(first, last), _MOST_TRIED).round().astype(int))
     index, shift = np.tile(tried, len(later)), np.repeat(rate * later, len(tried))
-    spans = path.times[index] + shift - time
+    judged = [
+        _judge(space, time, start[space], path, known[space], limits[space], index, shift)
+        for space in path.knots
+    ]
+    is_unsafe, demand, force, reversal, stray = np.max(judged, axis=0)
+    is_good = (is_unsafe == 0.0) & (rate * demand <= _OVER_LIMITS)
+    if not is_good.any():
+        best = int(is_unsafe[: len(tried)].argmin())
+        return None if is_unsafe[best] else (int(index[best]), 0.0)
+    soonest = np.where(is_good, reversal, np.inf).argmin()
+    # A longer way will do if it backs up no more, and cuts no corner by a tolerance more.
+    is_good &= (shift == shift[soonest]) & (reversal <= reversal[soonest])
+    is_good &= (stray <= stray[soonest] + 1.0) & (rate * force <= _GENTLE)
+    best = is_good.argmax() if is_good.any() else soonest
+    return int(index[best]), float(shift[best])
 
-    reversals, is_inside = np.zeros(len(index)), np.ones(len(index), bool)
-    is_within = is_inside.copy()
-    for space, knots in path.knots.items():
-        terms = terms_between(space, start[space][:, None], knots[:, index], spans)
-        along = for_arrays(space).derivatives(terms[:, :, None], spans[:, None] * _SAMPLES)
-        offsets, velocities, sizes = map(np.array, along)
-        is_within &= rate * demands(sizes, limits[space]).max(axis=(0, 2)) <= _OVER_LIMITS
-        point, velocity, acceleration = unstacked(start[space])
-        around = np.c_[point, known[space], knots[:-6, first : index.max() + 3]]
-        reach = stacked(for_arrays(space).step(point, around), around.shape[1])
-        for heading in (velocity, acceleration, reach[:, -1]):
-            if size := np.linalg.norm(heading):
-                along, speeds = (np.tensordot(heading / size, x, 1) for x in (offsets, velocities))
-                is_inside &= _is_within(
-                    along, speeds * spans[:, None], heading / size @ reach, space
-                )
-        ahead = velocity / (np.linalg.norm(velocity) + _NO_SPEED)
-        backwards = np.maximum(-np.tensordot(ahead, velocities, 1) - _NO_SPEED, 0.0)
-        back = (backwards[:, -1] == 0.0) * backwards.mean(axis=1) * spans / space.tolerance
-        reversals += back
-        if ahead @ offsets[:, len(tried) - 1, -1] > 0.0:  # Then there is no need to back up.
-            is_inside &= back <= SLACK
-    if (is_good := is_inside & is_within).any():
-        best = int(np.argmin(np.where(is_good, reversals, np.inf)))
-        return int(index[best]), float(shift[best])
-    best = int(is_inside[: len(tried)].argmax())
-    return (int(index[best]), 0.0) if is_inside[best] else None
+
+def _judge(
+    space: Space,
+    time: float,
+    start: Array,
+    path: Curve,
+    known: Array,
+    limits: Limits,
+    index: Array,
+    shift: Array,
+) -> tuple[Array, ...]:
+    """One channel's way to each waypoint of `index`, played `shift` later.
+
+    Gives whether it is unsafe; its demand on all the limits, and on acceleration and jerk alone;
+    and how far it backs up and strays from the path, in tolerances.
+    """
+    knots, spans = path.knots[space], path.times[index] + shift - time
+    into = spans[:, None] * _SAMPLES
+    terms = terms_between(space, start[:, None], knots[:, index], spans)
+    offsets, velocities, sizes = map(
+        np.array, for_arrays(space).derivatives(terms[..., None], into)
+    )
+    point, velocity, acceleration = unstacked(start)
+    near = slice(max(index[0] - 1, 0), index.max() + 3)
+    around = np.c_[point, known, knots[:-6, near]]
+    reach = stacked(for_arrays(space).step(point, around), around.shape[1])
+    waypoints = reach[:, 1 + known.shape[1] :]
+    reach = np.delete(reach, 1 + known.shape[1], axis=1) if index[0] else reach
+
+    is_unsafe = np.zeros(len(index), bool)
+    for heading in (velocity, acceleration, reach[:, -1]):
+        if size := np.linalg.norm(heading):
+            along, speeds = (np.tensordot(heading / size, x, 1) for x in (offsets, velocities))
+            is_unsafe |= ~_is_within(along, speeds * spans[:, None], heading / size @ reach, space)
+    ahead = velocity / (np.linalg.norm(velocity) + _NO_SPEED)
+    backwards = np.maximum(-np.tensordot(ahead, velocities, 1) - _NO_SPEED, 0.0)
+    reversal = (backwards[:, -1] == 0.0) * backwards.mean(axis=1) * spans / space.tolerance
+    if ahead @ offsets[:, -1, -1] > 0.0:  # The path lies ahead, so there is no need to back up.
+        is_unsafe |= reversal > SLACK
+    on_path = [np.interp(time + into - shift[:, None], path.times[near], x) for x in waypoints]
+    stray = np.linalg.norm(offsets - on_path, axis=0).max(axis=1) / space.tolerance
+    demand = demands(sizes, limits).max(axis=2)
+    return is_unsafe, demand.max(axis=0), demand[1:].max(axis=0), reversal, stray
 
 
 def _is_within(along: Array, slopes: Array, known: Array, space: Space) -> Array:
