@@ -23,3 +23,7 @@ def test_no_limit_is_blamed_for_trailing_a_slow_stream():
 
 def test_no_limit_is_blamed_for_a_little_lag():
     assert not any(blamed([along_x(k / 50, 1.2 * k / 50) for k in range(200)], 4))
+
+
+def test_the_blame_outlasts_the_lag_for_long_enough_to_be_read():
+    assert blamed([along_x(0, 6)], 7)[45]  # It arrives at 4.2 s.

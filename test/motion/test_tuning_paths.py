@@ -5,7 +5,7 @@ import pytest
 from scipy.spatial import cKDTree
 
 from quat_interp import Smoother
-from support.measures import speeds
+from support.measures import rms_jerk, speeds
 from support.motion import AT_HOME, IDENTITY, path, run
 
 ROUND_A_SQUARE = (0.3, 0, 0), (0.3, 0.3, 0), (0, 0.3, 0)
@@ -116,3 +116,11 @@ def test_noisy_chunks_are_joined_where_the_motion_turns_round():
 def test_a_blended_path_that_ends_with_the_old_one_still_counts_before_its_end():
     trace = sidestepping(0.02, path_blend=3)
     assert trace.positions[trace.index(3), 1] > 1e-3
+
+
+def test_chunks_that_disagree_a_little_are_joined_gently():
+    random, events = np.random.default_rng(0), []
+    for start in np.arange(0, 2, 0.17):
+        times = start + TIMES[:20]
+        events.append(through(times, line(times, 0.3) + random.normal(0, 0.003, 3), start))
+    assert rms_jerk(run(events, 2, hz=200, **AT_HOME), 0.8, 2) < 25

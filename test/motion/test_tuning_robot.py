@@ -44,3 +44,13 @@ def test_the_gripper_does_not_wait_for_the_last_creep_of_a_move(kind):
     trace = run([target(0, *pose, gripper=[1])], 1.1, duration=1, easing="min_jerk", **AT_HOME)
     closed = trace.times[[sample.gripper for sample in trace.samples].index((1.0,))]
     assert 0.8 < closed < 0.95
+
+
+@pytest.mark.parametrize(("speed", "waits"), [(0.2, True), (-0.2, False)])
+def test_a_jog_back_towards_a_blocked_robot_is_let_through(speed, waits):
+    smoother = Smoother()
+    for tick in range(150):
+        smoother.set_measured(ns(tick / 100), IDENTITY, (0, 0, 0))
+        smoother.set_twist(ns(tick / 100), (0, 0, 0), (0.2 if tick < 100 else speed, 0, 0))
+        sample = smoother.step(ns(tick / 100))
+    assert (sample.position[0] > 0.1) == waits

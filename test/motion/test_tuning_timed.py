@@ -50,3 +50,14 @@ def test_a_waypoint_far_ahead_does_not_let_the_output_pass_a_near_stop():
     x = np.interp(times, (0, 0.6, 2, 5, 8), (0, 0.6, 0.6, 0.3, 2))
     events = [along_x(t, place, stamp=t) for t, place in zip(times, x, strict=True)]
     assert run(events, 8, hz=100, mode="timed", delay=6).positions[:, 0].max() < 0.601
+
+
+def test_a_dropout_does_not_raise_the_delay():
+    events = [along_x(t, SPEED * t, stamp=t) for t in np.arange(1, 75) / 30 if not 1 < t < 1.4]
+    assert run(events, 2.4, hz=100, mode="timed").smoother.status().delay < 0.25
+
+
+def test_a_late_target_beside_a_waypoint_does_not_bend_the_curve():
+    events = [along_x(t, SPEED * t, stamp=t) for t in np.arange(1, 40) / 20]
+    events.append(along_x(1.06, SPEED * 1.001 + 0.0005, stamp=1.001))
+    assert unevenness(run(events, 1.9, hz=200, mode="timed", delay=0.3), 1, 1.8, SPEED) < 0.01

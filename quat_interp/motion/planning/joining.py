@@ -30,6 +30,7 @@ def join(
     limits: dict[Space, Limits],
     rate: float,
     later: Array,
+    is_gentle: bool,
 ) -> tuple[int, float] | None:
     """The first waypoint to keep and how much later to play it, from the knot `start` at `time`.
 
@@ -56,7 +57,7 @@ def join(
     # A longer way will do if it backs up no more, and cuts no corner by a tolerance more.
     is_good &= (shift == shift[soonest]) & (reversal <= reversal[soonest])
     is_good &= (stray <= stray[soonest] + 1.0) & (rate * force <= _GENTLE)
-    best = is_good.argmax() if is_good.any() else soonest
+    best = is_good.argmax() if is_gentle and is_good.any() else soonest
     return int(index[best]), float(shift[best])
 
 

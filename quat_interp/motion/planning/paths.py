@@ -199,7 +199,9 @@ class PathPlayer:
                     clock.curve, clock.time, settings.path_blend, times, points
                 )
         path = Curve.through(times, points, False)
-        joined = splicing.continued(head, path, known, limits, rate or speed, bool(new.follows))
+        pace = 0.0 if new.follows else rate or speed
+        # A blend has already made the gap small, and to close it slowly would only add error.
+        joined = splicing.continued(head, path, known, limits, pace, not settings.path_blend)
         if joined is None:
             return False
         (curve, shift), limits = joined, _binding(body, limits)

@@ -15,8 +15,6 @@ from .plan import CURVE, Plan, plan_to
 
 # The fence looks no further ahead than this many waypoints.
 _FENCED_AHEAD = 40
-# Silence for this many spacings after an averaged waypoint means that the stream rested there.
-_RESTING = 2.0
 # A late target within this many seconds of a waypoint adds only noise to it.
 _SAME_WAYPOINT = 0.5 * SPACING
 _MOMENT = 1e-6
@@ -63,7 +61,7 @@ class Playback:
             spread = (mean[2] + (time - mean[0]) ** 2 * share) * (1.0 - share)
             self._append(middle, geometry.move(mean[1], (x * share, y * share, z * share)), spread)
         else:
-            if len(members) > 1 and time - self.end > _RESTING * spacing:
+            if len(members) > 1 and not spacing:
                 self._append(*self._newest)  # The output came to rest there.
             self._append(time, point)
             self._members = [time] if spacing else []

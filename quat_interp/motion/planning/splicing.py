@@ -10,8 +10,8 @@ from .joining import LATER, join
 from .knots import SLACK
 
 _SHORTEST_PIECE = 1e-3  # Seconds.
-# Old paths end one by one, so on average half a path more overlaps than their lengths say. It counts
-# for less, since a path's last poses are its least certain.
+# Old paths end one by one, so on average half a path more overlaps than their lengths say. It
+# counts for less, since a path's last poses are its least certain.
 _LAST_PATH = 0.3
 _MOST_BLENDED = 20  # Paths that a blend is taken to hold, so that a new one always counts.
 _TIMES_TRIED = 33  # For the nearest: 10 ms apart on a path that is 0.3 s old.
@@ -100,15 +100,20 @@ def blended(
 
 
 def continued(
-    head: Curve, path: Curve, known: Points, limits: dict[Space, Limits], rate: float, whole: bool
+    head: Curve,
+    path: Curve,
+    known: Points,
+    limits: dict[Space, Limits],
+    rate: float,
+    is_gentle: bool,
 ) -> tuple[Curve, float] | None:
     """`head`, then `path`, and how much later that is played. None if they cannot be joined.
 
-    With `whole`, no waypoint is passed over.
+    At a `rate` of 0, no waypoint is passed over.
     """
     seam = {space: head.knots[space][:, -1] for space in path.knots}
     later = LATER if len(head.times) == 1 else LATER[:1]
-    joined = join(head.end, seam, path, known, limits, 0.0 if whole else rate, later)
+    joined = join(head.end, seam, path, known, limits, rate, later, is_gentle)
     # The piece in play is left as it is. Further on, the curve is free to round the seam.
     is_free = len(head.times) > 2
     if joined is None and not is_free:
