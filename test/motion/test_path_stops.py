@@ -27,12 +27,13 @@ def test_an_even_path_speeds_up_once_and_slows_once():
     assert (np.minimum(before, after) - speeds).max() < 0.01
 
 
+@pytest.mark.parametrize("noise", [0.01, 0.015])
 @pytest.mark.parametrize("seed", range(5))
-def test_chunks_that_disagree_by_a_centimetre_are_joined_without_a_stop(seed):
+def test_chunks_that_disagree_by_a_centimetre_are_joined_without_a_stop(seed, noise):
     random, events = np.random.default_rng(seed), []
     for start in np.arange(0, 2, 0.23):
         times = start + np.arange(1, 51) / 50
-        places = np.outer(times, (0.5, 0, 0)) + random.normal(0, 0.01, 3)
+        places = np.outer(times, (0.5, 0, 0)) + random.normal(0, noise, 3)
         events.append(path(start, times, [IDENTITY] * 50, places))
     trace = run(events, 2, hz=100, **AT_HOME)
     trace.assert_within_limits()

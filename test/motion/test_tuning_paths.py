@@ -124,3 +124,10 @@ def test_chunks_that_disagree_a_little_are_joined_gently():
         times = start + TIMES[:20]
         events.append(through(times, line(times, 0.3) + random.normal(0, 0.003, 3), start))
     assert rms_jerk(run(events, 2, hz=200, **AT_HOME), 0.8, 2) < 25
+
+
+def test_a_corner_of_nearly_a_right_angle_is_not_swung_round():
+    times, bend = np.arange(1, 9) / 4, np.radians(88)
+    after = np.outer(np.maximum(times - 1, 0), (0.2 * np.cos(bend), 0.2 * np.sin(bend), 0))
+    trace = played(through(times, line(np.minimum(times, 1), 0.2) + after))
+    assert trace.positions[:, 1].min() > -0.0006

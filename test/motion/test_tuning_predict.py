@@ -7,7 +7,7 @@ does with that number and without it.
 import numpy as np
 import pytest
 
-from support.measures import rms, rms_jerk
+from support.measures import rms, rms_jerk, unevenness
 from support.motion import IDENTITY, along_x, run, target
 
 
@@ -153,3 +153,16 @@ def test_a_quick_reach_after_a_noisy_rest_is_barely_passed(hz, most):
     places += np.random.default_rng(0).normal(0, 3e-4, places.shape)
     events = [target(t, IDENTITY, p) for t, p in zip(times, places, strict=True)]
     assert run(events, 3.5, mode="predict").positions[:, 0].max() < 0.3 + most
+
+
+def test_one_lost_target_of_a_slow_stream_is_bridged():
+    events = [along_x(t, 0.2 * t, stamp=t) for t in np.arange(1, 50) / 10 if t != 3]
+    assert unevenness(run(events, 4, hz=200, mode="predict"), 2.5, 3.8, 0.2) < 0.1
+
+
+def test_arrivals_that_jitter_by_a_whole_interval_are_still_evened_out():
+    random, times = np.random.default_rng(0), np.arange(1, 150) / 30
+    arrivals = np.maximum.accumulate(times + random.uniform(0, 0.04, len(times)))
+    places = 0.002 * times + random.normal(0, 1e-4, len(times))
+    events = list(map(along_x, arrivals, places))
+    assert rms_jerk(run(events, 4.8, hz=200, mode="predict"), 2, 4.8) < 4.8

@@ -11,10 +11,9 @@ import pickle
 import subprocess
 import sys
 from importlib import import_module
-from types import CellType, FunctionType, ModuleType, SimpleNamespace
+from types import CellType, FunctionType, ModuleType
 from typing import Any
 
-from ...compiling.program import Program
 from ..spaces import Spaces
 from .kernels import RowKernels, kernels_on
 
@@ -54,9 +53,6 @@ class _CodePickler(pickle.Pickler):
             names = {name: known[name] for name in code.co_names if name in known}
             cells = [cell.cell_contents for cell in thing.__closure__ or ()]
             return _function, (marshal.dumps(code), names, cells)
-        if isinstance(thing, Program):  # A loop needs only its account of arguments and results.
-            kept = {name: getattr(thing, name) for name in ("widths", "shapes", "truths")}
-            return SimpleNamespace, (), kept
         if callable(thing) and hasattr(thing, "engine"):
             (module,) = thing.engine._modules
             return _loop, (_host().emit_object(module), thing.argtypes)
@@ -73,12 +69,7 @@ def _function(code: bytes, names: dict[str, Any], cells: list[Any]) -> FunctionT
 
 
 def _host() -> Any:
-    binding = import_module("llvmlite.binding")
-    binding.initialize_native_target()
-    binding.initialize_native_asmprinter()
-    return binding.Target.from_default_triple().create_target_machine(
-        cpu=binding.get_host_cpu_name(), features=binding.get_host_cpu_features().flatten()
-    )
+    return import_module("quat_interp.compiling.machine_code").host_machine()  # It needs llvmlite.
 
 
 def _loop(machine_code: bytes, argument_types: tuple[Any, ...]) -> Any:

@@ -1,7 +1,9 @@
 """A body's formulas, compiled for many rows. Each takes the table of rows and which to use."""
 
+import logging
 from collections.abc import Callable
 from functools import cache
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -65,4 +67,6 @@ def kernels_on(spaces: Spaces, backend: str) -> RowKernels:
             raise BackendError(
                 f"numba cannot run ({error}): pip install --upgrade numba"
             ) from error
+        if find_spec("llvmlite"):
+            logging.getLogger("quat_interp").warning("numba cannot run (%s): using NumPy", error)
         return kernels_on(spaces, "numpy")
