@@ -97,7 +97,9 @@ def _format_by_shape(table: Table, suffix: str, width: int) -> str:
         cause = f"line {table.first_line} has {width} values and no header says which is which"
     formats = ", --format tum (t x y z qx qy qz qw) or --format euroc (ns x y z qw qx qy qz)"
     fitting = formats if width == len(_TUM) or could_be_euroc else ""
-    raise RecordingError(f"{cause}; give --columns{fitting}, or --skip-lines if it is a title")
+    raise RecordingError(
+        f"{cause}; give --columns{fitting}, or --skip-lines if the rows start lower"
+    )
 
 
 def _pose_columns(roles: Roles, given: list[int]) -> dict[str, Column]:
@@ -117,7 +119,7 @@ def _pose_columns(roles: Roles, given: list[int]) -> dict[str, Column]:
         raise _choice(three, "lack a w, so may be a rotation vector or angles", ROTVEC, EULER)
     if not groups:
         raise RecordingError(
-            "no columns for qx, qy, qz and qw; give --columns, or --skip-lines if a title was read"
+            "no columns for qx, qy, qz and qw; give --columns, or --skip-lines if the rows start lower"
         )
     absent = [axis for axis in POSITION if axis not in roles]
     if 0 < len(absent) < 3:

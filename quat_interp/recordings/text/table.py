@@ -12,6 +12,7 @@ BLOCK_CHARACTERS = 1 << 20
 _LONGEST_LINE = 100_000
 _LONGEST_PREAMBLE = 10_000  # Lines.
 _LONGEST_NOTES = 40  # Lines from a note that looks like a row, such as a rate, to the header.
+_SPACE_OR_UNIT = re.compile(r"\s|[\[(](?!\d).*")  # The index in q[0] is part of the name.
 _ORIENTATION_ROLES = set().union(*ORIENTATIONS, ["numbered"])
 _COMMON_UNITS = {"s", "ms", "ns", "min", "m", "mm", "cm", "km", "in", "ft", "rad", "deg", "°"}
 
@@ -34,10 +35,10 @@ class Table:
         self.notes = "".join(line for place, line in enumerate(lines[:start]) if place != index)
 
     def place_of(self, column: str) -> int:
-        """Where a column is, given its name in the header or its number from 1."""
+        """Where a column is, given its heading, with or without the unit, or its number from 1."""
         width = len(self.first_row)
         for names in self.header[:width], map(str, range(1, width + 1)):
-            wanted, *plain = (re.sub(r"\s|[\[(].*", "", name).lower() for name in (column, *names))
+            wanted, *plain = (_SPACE_OR_UNIT.sub("", name).lower() for name in (column, *names))
             if plain.count(wanted) == 1:
                 return plain.index(wanted)
         raise RecordingError(f"no single column is called {column!r}; give its number, from 1")
