@@ -223,6 +223,7 @@ def test_faults_are_repaired_and_counted(read):
         "frame,time_ms\n1,1500\n2,2500\n",
         "frame;time_ms\n1;1500\n2;2500\n",
         "frame\ttime_ms\n1\t1500\n2\t2500\n",
+        'frame,time,note\n1,1.5,"take 3 at 45 C, lens 2 of 4"\n2,2.5,\n',
         "file;time\na.png;1.5\nb.png;2.5\n",
         "file,time\na.png,1.5\nb.png,2.5\n",
         TUM,
@@ -231,6 +232,12 @@ def test_faults_are_repaired_and_counted(read):
 def test_stamps_come_from_any_table(tmp_path, text):
     (tmp_path / "at.txt").write_text(text)
     assert read_stamps(tmp_path / "at.txt").tolist() == [1_500_000_000, 2_500_000_000]
+
+
+def test_a_first_stamp_in_other_digits_is_not_taken_for_a_title(tmp_path):
+    (tmp_path / "at.txt").write_text("１．５\n2.5\n", "utf-8")
+    with pytest.raises(RecordingError, match="line 1, column 1"):
+        read_stamps(tmp_path / "at.txt")
 
 
 def test_stamps_with_a_comma_that_may_be_decimal_are_refused(tmp_path):

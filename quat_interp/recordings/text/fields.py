@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from datetime import datetime
 
 SEPARATORS = (",", ";", "\t", "|", None)  # None is any run of white space.
@@ -25,10 +26,10 @@ def is_comment(line: str) -> bool:
 
 def is_number(field: str) -> bool:
     try:
-        float(field.replace(",", "."))
+        float(unicodedata.normalize("NFKC", field).replace(",", "."))
     except ValueError:
         return False
-    return field.isascii() and "_" not in field
+    return "_" not in field
 
 
 def split(line: str, separator: str | None) -> list[str]:
@@ -45,10 +46,11 @@ def split(line: str, separator: str | None) -> list[str]:
     return [_as_seconds(d) if ":" in f and (d := _DATE.fullmatch(f)) else f for f in fields]
 
 
-def best_split(line: str) -> tuple[str | None, list[str]]:
-    """The separator that finds the most numbers in `line`, and the fields it gives."""
-    options = ((separator, split(line, separator)) for separator in SEPARATORS)
-    return max(options, key=lambda option: sum(map(is_number, option[1])))
+def best_split(line: str, width: int = 0) -> tuple[str | None, list[str]]:
+    """The separator that finds the most numbers, in `width` fields if it can; and those fields."""
+    options = [(separator, split(line, separator)) for separator in SEPARATORS]
+    fitting = [each for each in options if len(each[1]) == width and any(map(is_number, each[1]))]
+    return max(fitting or options, key=lambda each: sum(map(is_number, each[1])))
 
 
 def find_decimal_mark(lines: list[str], separator: str | None) -> str:
@@ -69,7 +71,7 @@ def plain_number(field: str, decimal_mark: str) -> str:
             f"may have decimals or a thousands separator; write {field}0 if it has decimals,"
             " or else save the file without thousands separators"
         )
-    if is_number(field) and ("." if decimal_mark == "," else ",") not in field:
+    if field.isascii() and is_number(field) and ("." if decimal_mark == "," else ",") not in field:
         return field.replace(",", ".")
     if _NO_VALUE.fullmatch(field):
         return "nan"

@@ -119,7 +119,7 @@ def _pose_columns(roles: Roles, given: list[int]) -> dict[str, Column]:
         raise _choice(three, "lack a w, so may be a rotation vector or angles", ROTVEC, EULER)
     if not groups:
         raise RecordingError(
-            "no columns for qx, qy, qz and qw; give --columns, or --skip-lines if the rows start lower"
+            "no columns for qx qy qz qw; give --columns, or --skip-lines if the rows start lower"
         )
     absent = [axis for axis in POSITION if axis not in roles]
     if 0 < len(absent) < 3:

@@ -102,8 +102,8 @@ def _load(
         unit = units[columns["time"].place] or "seconds"
         raise RecordingError(f"the stamps are too large to be in {unit}; {ask}") from None
     for place, (name, wanted) in labels.items():
-        chosen = rows_with_label(name, values[place], wanted)
-        values = {each: column[chosen] for each, column in values.items()}
+        if not (chosen := rows_with_label(name, values[place], wanted)).all():
+            values = {each: column[chosen] for each, column in values.items()}
     data, repairs = {role: values[c.place] for role, c in columns.items()}, {_CUT: int(is_cut)}
 
     if "nanoseconds" in data and "time" in data:

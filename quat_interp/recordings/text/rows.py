@@ -1,6 +1,7 @@
 """The values in a table's rows. NumPy reads plain blocks, and the others are cleaned for it."""
 
 import os
+import sys
 from collections.abc import Collection
 from contextlib import suppress
 from typing import Any
@@ -16,7 +17,7 @@ from .table import BLOCK_CHARACTERS, Table, column_names
 Block = dict[int, Any]  # Some rows, as an array for each column's place.
 
 _NUMBER, _STAMP, _LABEL, _UNREAD = "f8", "S48", "O", "U1"
-_ROWS_TO_COMPARE = 3  # If fewer rows set the pattern, a shorter number is no sign of a cut.
+_ROWS_TO_COMPARE = 3  # If fewer rows set the pattern, a shorter number does not show a cut.
 _ENOUGH_DECIMALS = 7  # A cut after this many changes nothing that was measured.
 _WHOLE_QUATERNION = 1e-6  # One whose length is this near 1 has lost no digit that matters.
 
@@ -79,10 +80,12 @@ class RowReader:
 
     def _block(self, rows: Any) -> Block:
         block = {p: parse_stamps(rows[str(p)], unit) for p, unit in self._units_ns.items()}
-        return block | {p: rows[str(p)].copy() for p in self._kinds if p not in block}
+        block |= {p: rows[str(p)].copy() for p in self._numbers if p not in block}
+        labels = self._kinds.keys() - block  # Interned, a million rows share one string.
+        return block | {p: np.array([*map(sys.intern, rows[str(p)])], object) for p in labels}
 
     def _cleaned(self, line: str, number: int) -> tuple[str, ...]:
-        """A row in plain fields, nothing if the line is no row, or RecordingError."""
+        """A row in plain fields, empty for a line without data. Raises for a bad row."""
         table, width = self._table, len(self._table.first_row)
         fields = split(line, table.separator)
         fields = fields if len(fields) == width else best_split(line)[1]

@@ -27,9 +27,8 @@ class Table:
     def __init__(self, stream: TextIO, skip_lines: int) -> None:
         head = stream.read(BLOCK_CHARACTERS) + stream.readline(BLOCK_CHARACTERS)
         lines = re.findall(".*\n|.+", head)
-        start = _find_first_row(lines, skip_lines)
+        start, self.separator, self.first_row = _find_first_row(lines, skip_lines)
         self.stream, self.lines, self.first_line = stream, lines[start:], start + 1
-        self.separator, self.first_row = best_split(lines[start])
         self.header, index = _find_header(lines[:start], len(self.first_row))
         self.headers = {index + 1: self.header}
         self.notes = "".join(line for place, line in enumerate(lines[:start]) if place != index)
@@ -53,9 +52,8 @@ class Table:
 
 def column_names(line: str, width: int | None) -> list[str]:
     """The names in a header for rows of `width` values (None: of any). Other lines have none."""
-    names = max(
-        _splits(line), key=lambda each: (len(find_roles(each)), len(each) == width, len(each))
-    )
+    options = _splits(line)
+    names = max(options, key=lambda each: (len(find_roles(each)), len(each) == width, len(each)))
     roles = find_roles(names)
     places = (column.place for columns in roles.values() for column in columns)
     prose = min(places, default=0) if is_comment(line) else 0  # As in "# columns are t x y z".
@@ -77,13 +75,14 @@ def _find_header(lines: list[str], width: int) -> tuple[list[str], int]:
     return header, at
 
 
-def _find_first_row(lines: list[str], skip: int) -> int:
-    """The index of the first row, even a damaged one. A note may hold numbers too."""
+def _find_first_row(lines: list[str], skip: int) -> tuple[int, str | None, list[str]]:
+    """The first row's index, separator and fields. A damaged row counts, and a note does not."""
     header: list[str] = []
     for index, line in enumerate(lines[skip : skip + _LONGEST_PREAMBLE], skip):
         if "\0" in line.rstrip("\0") or len(line) > _LONGEST_LINE:
             raise RecordingError(f"line {index + 1} is not text; save the poses as CSV or a bag")
-        fields = [field for field in best_split(line)[1] if field]
+        separator, row = best_split(line, len(header))
+        fields = [field for field in row if field]
         if is_comment(line) or not (numbers := sum(map(is_number, fields))):
             header = column_names(line, None) or header
         elif (
@@ -91,7 +90,7 @@ def _find_first_row(lines: list[str], skip: int) -> int:
         ):
             below = filter(_is_words, [] if header else lines[index + 1 : index + _LONGEST_NOTES])
             if len(_find_header(list(below), 0)[0]) in (0, numbers):  # A row would fill the header.
-                return index
+                return index, separator, row
     is_long = len(lines) > skip + _LONGEST_PREAMBLE
     raise RecordingError("no rows of numbers" + f" in {_LONGEST_PREAMBLE:,} lines" * is_long)
 
