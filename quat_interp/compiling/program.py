@@ -14,6 +14,7 @@ from ..rotation._kernels.dialects import root_of_squares
 from ..rotation._kernels.source import define
 from ..rotation._kernels.tracing import Dialect, Trace, Value, is_truth
 from .arithmetic import Vector, vector_like
+from .source_cache import cached_source
 from .statements import is_tracing
 from .tidying import shortened, with_few_variables
 
@@ -192,8 +193,11 @@ class Program(Trace, ABC):
         return self.read(name, example)
 
     def source(self, function: Callable[..., Any], examples: tuple[Any, ...]) -> str:
-        body = with_few_variables(self.body(function, examples))
-        return define(self, [f"arg{i}" for i in range(len(examples))], body)
+        def trace() -> str:
+            body = with_few_variables(self.body(function, examples))
+            return define(self, [f"arg{i}" for i in range(len(examples))], body)
+
+        return cached_source(type(self).__name__, function, examples, trace)
 
     def _reserve(self) -> int:
         """The number of a new empty line, for statements that are known only later."""

@@ -17,8 +17,8 @@ _CATCH_UP_SHARE = 0.6
 # Near a half turn the output keeps to the way already taken, or it would rock between the two.
 # It accepts a detour of this many radians, and more as far as turning back would cost.
 _FREE_DETOUR, _LONGEST_DETOUR = 0.2, 1.0
-# What is left of a move is rounding once it is this small, or this share of a far position.
-_ROUNDING, _RELATIVE_ROUNDING = 1e-13, 1e-15
+# What is left of a move is dropped once it would show as less than this share of any limit.
+_UNSEEN = 1e-4
 _NANOSECOND = 1e-9
 
 
@@ -97,8 +97,8 @@ def _choose_piece(channel: Channel, space: Space, rules: Rules) -> None:
         error, output.gap = _way_to(channel, space, plan.goal, limits), 0.0
         if plan.elapsed < plan.paced_until:
             pace = minimum(plan.pace, pace)
-        if _is_unseen(channel, rules, abs(error) if pace > 0.0 else 0.0):
-            _come_to_rest(channel, space, rules, abs(error))
+        if _is_unseen(channel, rules, limits, abs(error) if pace > 0.0 else 0.0):
+            _come_to_rest(channel, space, rules, limits, abs(error))
             pace = -1.0
         ending = steering.landing(motion, error, limits)
     if pace >= 0.0:
@@ -193,19 +193,23 @@ def _way_to(channel: Channel, space: Space, point: Point, limits: Limits) -> Vec
     return step - output.moved
 
 
-def _is_unseen(channel: Channel, rules: Rules, distance: float) -> bool:
+def _is_unseen(channel: Channel, rules: Rules, limits: Limits, distance: float) -> bool:
     """Whether to stop dead, `distance` further on, would not show in the output's differences."""
     output, time = channel.output, minimum(rules.tick, channel.longest_piece)
+    shown = time * minimum(limits.velocity, time * minimum(limits.acceleration, time * limits.jerk))
+    rounding = 1e-15 * maximum(abs(output.point), 1.0)
     left = distance + time * (abs(output.velocity) + time * abs(output.acceleration))
-    return left <= maximum(_ROUNDING, _RELATIVE_ROUNDING * abs(output.point))
+    return left <= maximum(_UNSEEN * shown, rounding)
 
 
 @formula
-def _come_to_rest(channel: Channel, space: Space, rules: Rules, distance: float) -> None:
+def _come_to_rest(
+    channel: Channel, space: Space, rules: Rules, limits: Limits, distance: float
+) -> None:
     output, plan = channel.output, channel.plan
     if plan.moves_goal:
         land(channel, space.move(output.point, output.moved))
-    elif _is_unseen(channel, rules, distance):
+    elif _is_unseen(channel, rules, limits, distance):
         land(channel, plan.goal)
     else:
         halt(channel, plan.paced_until - plan.elapsed)

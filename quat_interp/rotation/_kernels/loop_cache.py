@@ -11,7 +11,7 @@ from hashlib import sha256
 from pathlib import Path
 
 
-def _folder() -> Path:
+def cache_folder() -> Path:
     root = os.environ.get("NUMBA_CACHE_DIR") or os.environ.get("XDG_CACHE_HOME") or "~/.cache"
     return Path(root).expanduser() / "quat_interp"
 
@@ -30,7 +30,7 @@ def unique_name(name: str, source: str) -> str:
 
 def holds(name: str, source: str) -> bool:
     try:
-        return (_folder() / f"{unique_name(name, source)}.py").is_file()
+        return (cache_folder() / f"{unique_name(name, source)}.py").is_file()
     except (OSError, RuntimeError):  # The folder is unreadable, or there is no home.
         return False
 
@@ -38,7 +38,7 @@ def holds(name: str, source: str) -> bool:
 def store(name: str, source: str) -> str | None:
     """The file that holds this source, or None if there is nowhere to write it."""
     try:
-        path = _folder() / f"{unique_name(name, source)}.py"
+        path = cache_folder() / f"{unique_name(name, source)}.py"
         if not path.is_file():  # Writing it again would make numba drop its machine code.
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(source, encoding="utf-8")
