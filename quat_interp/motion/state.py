@@ -17,6 +17,8 @@ from .tracking.walls import Walls
 # In a piece, the acceleration covers half of the space's tolerance. For the jerk, a piece is this
 # share of (tolerance / jerk) ** (1 / 3).
 _FINENESS = 0.67
+# Braking for a wall begins a piece early, so longer pieces than this creep the last millimetres.
+_LONGEST_WALLED_PIECE = 0.005
 POLES = Walls(True, Vector((-inf, -0.5 * pi, -inf)), Vector((inf, 0.5 * pi, inf)))
 
 
@@ -107,12 +109,14 @@ def bounds_for(settings: Settings) -> list[tuple[Limits, float, Walls, float]]:
     poles = box = Walls()
     if settings.keep_level and settings.mode == "predict":  # The other modes pass no target.
         poles = POLES
+    piece = _longest_piece(moving, POSITIONS)
     if settings.workspace_min or settings.workspace_max:
         low, high = settings.workspace_min or box.low, settings.workspace_max or box.high
         box = Walls(True, Vector(low), Vector(high))
+        piece = min(piece, _LONGEST_WALLED_PIECE)
     return [
         (turning, _longest_piece(turning, ROTATIONS), poles, settings.outlier_angle),
-        (moving, _longest_piece(moving, POSITIONS), box, settings.outlier_distance),
+        (moving, piece, box, settings.outlier_distance),
     ]
 
 

@@ -36,6 +36,11 @@ class Fence(NamedTuple):
     high_z: float
     margin: float  # More room, in every direction.
 
+    def room(self, ahead: Vector) -> float:
+        """How far its far side is from the base, along the unit vector `ahead`."""
+        x, y, z = (maximum(self[k] * ahead[k], self[k + 3] * ahead[k]) for k in range(3))
+        return x + y + z + self.margin
+
 
 NO_FENCE = Fence(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, inf)
 

@@ -1,7 +1,7 @@
 """Moves a channel's output along its plan when `limits` is false."""
 
 from ...compiling import ZERO, Vector, exp, formula, maximum, minimum
-from ..planning.plan import EASED, VELOCITY
+from ..planning.plan import CURVE, EASED, VELOCITY
 from ..planning.reference import reference_at
 from ..spaces import Space
 from ..state import Body, Channel
@@ -23,6 +23,10 @@ def follow(channel: Channel, space: Space, body: Body, tick: float) -> None:
         point, velocity = walls.stopped_by(channel.walls, point, velocity)
     elif plan.elapsed - tick < plan.duration:
         point, velocity, acceleration, offset = reference_at(plan, space, body.rules, plan.elapsed)
+        if plan.shape == CURVE and abs(offset) > 0.0:
+            room = plan.fence.room(offset / abs(offset)) / abs(offset)
+            if room < 1.0:
+                point, velocity, acceleration = space.move(plan.base, offset * room), ZERO, ZERO
         point, velocity, acceleration = walls.stopped_by(
             channel.walls, point, velocity, acceleration
         )

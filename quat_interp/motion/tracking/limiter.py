@@ -148,8 +148,7 @@ def _fenced(fence: Fence, offset: Vector, motion: Motion, ending: Vector, limits
     if speed == 0.0:
         return ending
     ahead = heading / speed
-    far_side = [maximum(fence[k] * ahead[k], fence[k + 3] * ahead[k]) for k in range(3)]
-    room = far_side[0] + far_side[1] + far_side[2] + fence.margin - offset @ ahead
+    room = fence.room(ahead) - offset @ ahead
     along = Motion(
         Vector((motion.velocity @ ahead,)), Vector((motion.acceleration @ ahead,)), motion.time
     )
