@@ -46,8 +46,7 @@ class PathClock:
 
     def on(self, curve: Curve, limits: dict[Space, Limits]) -> "PathClock":
         """A copy that goes on along another curve."""
-        clock = copy(self)
-        clock._rates = copy(self._rates)
+        clock = self._copy()
         clock.look_at(curve, limits, self.profile.top)
         return clock
 
@@ -57,10 +56,15 @@ class PathClock:
 
     @property
     def keeps_to_profile(self) -> bool:
-        leading = self._rates[-1]
-        return self.rate <= _OVERSPEED * self.profile.fastest(
-            self.time, self.rate, 1e-9
-        ) and leading <= _OVERSPEED * self.profile.fastest(self._lead, leading, 1e-9)
+        """Whether it can, where the leading clock is and over the stretch that that has passed."""
+        braking = self._copy()
+        for _ in self._rates:
+            if not self._allows(braking.time, braking.rate):
+                return False
+            if braking.time >= min(self._lead, self.curve.end):
+                break
+            braking.advance(0.0, self.step)
+        return self._allows(self._lead, self._rates[-1])
 
     def advance(self, wanted: float, step: float) -> None:
         profile, rates = self.profile, self._rates
@@ -75,3 +79,11 @@ class PathClock:
         before, self.rate = self.rate, sum(rates) / len(rates)
         self.change = (self.rate - before) / step if self.step else 0.0
         self.time += 0.5 * step * (before + self.rate) if self.step else step * rate
+
+    def _allows(self, time: float, rate: float) -> bool:
+        return rate <= _OVERSPEED * self.profile.fastest(time, rate, 1e-9)
+
+    def _copy(self) -> "PathClock":
+        clock = copy(self)
+        clock._rates = copy(self._rates)
+        return clock
