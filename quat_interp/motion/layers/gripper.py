@@ -70,7 +70,8 @@ class Gripper:
         if (values := engine.path_gripper(now)) is not None:
             self.values = values
         queue = self._queue
-        while queue and now >= queue[0].due and not engine.body.is_held:
+        # What was scheduled is void once `timed` has been left.
+        while queue and now >= min(queue[0].due, engine.newest_due()) and not engine.body.is_held:
             if not _has_reached(engine, queue[0]):
                 break
             self.values = queue.popleft().values
