@@ -158,3 +158,16 @@ def test_rows_added_while_others_move_disturb_nothing(make):
         assert samples.orientations[0] == pytest.approx(sample.orientation, abs=1e-12)
     assert np.isnan(samples.orientations[1:200]).all() and tuple(samples.orientations[200]) == z(7)
     assert batch.status(0).target_age == pytest.approx(0.19)
+
+
+def test_a_relative_row_starts_again_on_the_start_pose():
+    batch = SmootherBatch(
+        2, relative=True, start_orientation=(0, 0, 0, 1), start_position=(1, 0, 0)
+    )
+    for tick in range(200):
+        if tick == 50:
+            batch.reset([1])
+        hands = [(0.001 * min(tick, 100), 0, 0)] * 2
+        batch.set_targets(tick * 10_000_000, [(0, 0, 0, 1)] * 2, hands)
+        samples = batch.step(tick * 10_000_000)
+    assert samples.positions[:, 0] == pytest.approx((1.1, 1.05))

@@ -97,7 +97,10 @@ class SmootherBatch:
         return Samples(now_ns, *(columns.T for columns in self._bodies.step(now_ns)))
 
     def reset(self, rows: ArrayLike | None = None) -> None:
-        """Forget these rows' poses and targets. Each starts again on its next target."""
+        """Forget these rows' poses and targets. Each starts again on its next target.
+
+        With `relative`, each starts again on the start pose.
+        """
         self._bodies.reset(chosen := self._chosen(rows))
         for row in self._refused.keys() & set(chosen.tolist()):
             del self._refused[row]

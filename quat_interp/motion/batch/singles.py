@@ -50,8 +50,11 @@ class Singles:
         return [np.array(x).T for x in (quats, [place or _NOWHERE for place in places], *others)]
 
     def reset(self, rows: Array) -> None:
+        settings = self.settings
         for row in rows.tolist():
             self.smoothers[row].reset()
+            if settings.relative and settings.start_orientation:  # No target says where to start.
+                self.smoothers[row].start_at(settings.start_orientation, settings.start_position)
 
     def hold(self) -> None:
         for smoother in self.smoothers:

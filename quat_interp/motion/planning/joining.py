@@ -83,11 +83,10 @@ def _judge(
         np.array, for_arrays(space).derivatives(terms[..., None], into)
     )
     point, velocity, acceleration = unstacked(start)
-    near = slice(max(index[0] - 1, 0), index.max() + 3)
-    around = np.c_[point, known, knots[:-6, near]]
-    reach = stacked(for_arrays(space).step(point, around), around.shape[1])
-    waypoints = reach[:, 1 + known.shape[1] :]
-    reach = np.delete(reach, 1 + known.shape[1], axis=1) if index[0] else reach
+    around = np.c_[known, knots[:-6, : index.max() + 3]]
+    steps = stacked(for_arrays(space).step(point, around), around.shape[1])
+    old, waypoints = np.split(steps, [known.shape[1]], axis=1)
+    reach = np.c_[np.zeros(3), old, waypoints[:, index[0] :]]
 
     is_unsafe = np.zeros(len(index), bool)
     for heading in (velocity, acceleration, reach[:, -1]):
@@ -99,7 +98,7 @@ def _judge(
     reversal = (backwards[:, -1] == 0.0) * backwards.mean(axis=1) * spans / space.tolerance
     if ahead @ offsets[:, -1, -1] > 0.0:  # The path lies ahead, so there is no need to back up.
         is_unsafe |= reversal > SLACK
-    on_path = [np.interp(time + into - shift[:, None], path.times[near], x) for x in waypoints]
+    on_path = [np.interp(time + into - shift[:, None], path.times[: len(x)], x) for x in waypoints]
     stray = np.linalg.norm(offsets - on_path, axis=0).max(axis=1) / space.tolerance
     demand = demands(sizes, limits).max(axis=2)
     return is_unsafe, demand.max(axis=0), demand[1:].max(axis=0), reversal, stray
