@@ -185,7 +185,7 @@ def draw(ours, peers, path):
     for axis, ticks in ((axes.xaxis, (0.5, 1, 2, 4, 8)), (axes.yaxis, (0.5, 1, 2, 4, 8))):
         axis.set_ticks(ticks, list(map(str, ticks)))
         axis.set_minor_formatter(plt.NullFormatter())
-    axes.set(xlim=(0.5, 9), ylim=(0.45, 25), xlabel="Acceleration, over the recorded motion's own")
+    axes.set(xlim=(0.5, 9), ylim=(0.45, 60), xlabel="Acceleration, over the recorded motion's own")
     axes.set_ylabel("Error, over plain SLERP's")
     axes.grid(alpha=0.3)
     axes.legend(loc="upper center", framealpha=1)

@@ -81,7 +81,7 @@ class Limits:
 
     limits: bool = row(
         True, flag, "",
-        "Keep speed, acceleration and jerk within their limits. false: the bare reference",
+        "Keep speed, acceleration and jerk within their limits. false: plain interpolation",
         live=False)
     max_angular_velocity: float = row(2.5, _LIMIT, "rad/s", "Limit on angular speed")
     max_angular_acceleration: float = row(17.0, _LIMIT, "rad/s^2", "Limit on angular acceleration")

@@ -73,6 +73,10 @@ class _Writer:
             self.settings |= {"workspace_min": _plain(-low), "workspace_max": _plain(high)}
         elif extra:
             self.settings[extra] = True
+        if extra == "relative":
+            self.settings["position_scale"] = (1, 0.4, 2)[seed // 3 % 3]
+        if seed % 10 == 7:
+            self.settings["stop_when_stale"] = True
         self.pose = np.zeros((2, 3))
         self.calls = []
         self.owed = 0.0

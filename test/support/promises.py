@@ -160,7 +160,8 @@ class Play:
     def ticks(self, number, gap=None):
         gap_ns, step = ns(gap or 1 / self.rate), self.smoother.step
         times_ns = range(self.now_ns + gap_ns, self.now_ns + number * gap_ns + 1, gap_ns)
-        self.samples += map(step, times_ns)
+        for time_ns in times_ns:  # With no command, a robot stays where it is.
+            self.samples.append(step(time_ns) or self.samples[-1]._replace(time_ns=time_ns))
         self.now_ns += number * gap_ns
 
     def gap(self, seconds):

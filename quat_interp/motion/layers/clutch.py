@@ -1,63 +1,71 @@
 """`relative`: follows how the targets change, from where the output is."""
 
 from math import hypot, inf
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...rotation import floats
 from ..engine import Engine
 from ..intake.checks import Target, TargetRefused
+from ..state import channels
 
 # A gap longer than this, in seconds, and than so many usual gaps, is a dropout.
 _SHORTEST_DROPOUT, _DROPOUT_GAPS = 0.1, 4.0
+_STEPS: Any = floats.rotvec_between, lambda a, b: (b[0] - a[0], b[1] - a[1], b[2] - a[2])
+
+
+class Mapped(NamedTuple):
+    """One channel's part of a target, and the place that it stands for."""
+
+    time: float
+    value: Any
+    image: Any
+    scale: float
 
 
 class Clutch:
     def __init__(self) -> None:
-        self._anchors: list[Any] = [None, None]  # For each channel: a target, and where it maps to.
-        self._last: list[Any] = [
-            None,
-            None,
-        ]  # When the last target came, that target, and its image.
+        self.release()
 
     @property
     def is_released(self) -> bool:
-        return self._last[0] is None
+        return 0 not in self._newest
 
     def release(self) -> None:
         """The next target is anchored to the output."""
-        self._anchors, self._last = [None, None], [None, None]
+        self._anchors: dict[int, Mapped] = {}  # By channel.
+        self._newest: dict[int, Mapped] = {}
 
     def image_of(self, engine: Engine, now: float, target: Target) -> Target:
-        settings, pose = engine.settings, engine.pose()
+        pose, scale = engine.pose(), engine.settings.position_scale
         if pose[0] is None or (target.has_position and pose[1] is None):
             raise TargetRefused("no_start", "relative needs a start pose, to move from")
-        values = floats.normalize(target.orientation), target.position
-        used = range(1 + target.has_position)
-        channels = engine.body.orientation, engine.body.position
-        has_slipped = False
-        for index in used:
-            if last := self._last[index]:
-                patience = max(_SHORTEST_DROPOUT, _DROPOUT_GAPS * channels[index].stream.interval)
-                if channels[index].stream.count < 2.0:
-                    patience = inf
-                has_slipped |= now - last[0] > min(patience, settings.timeout)
-                has_slipped |= hypot(*_STEPS[index](last[1], values[index])) > channels[index].leap
+        values = (floats.normalize(target.orientation), target.position)[: 1 + target.has_position]
+        has_slipped = any(self._has_slipped(engine, now, *pair) for pair in enumerate(values))
         images = [target.orientation, target.position]
-        for index in used:
-            last, scale = self._last[index], settings.position_scale
+        for index, value in enumerate(values):
+            last = self._newest.get(index)
             if last is None or has_slipped:
-                self._anchors[index] = values[index], last[2] if last else pose[index]
-            elif index and scale != last[3]:
-                self._anchors[index] = last[1:3]
-            origin, image = self._anchors[index]
-            step = _STEPS[index](origin, values[index])
+                self._anchors[index] = Mapped(
+                    now, value, last.image if last else pose[index], scale
+                )
+            elif index and scale != last.scale:
+                self._anchors[index] = last
+            anchor = self._anchors[index]
+            step, image = _STEPS[index](anchor.value, value), anchor.image
             if index:
                 image = tuple(x + scale * dx for x, dx in zip(image, step, strict=True))
             elif any(step):
                 image = floats.turn(image, step)
-            images[index], self._last[index] = image, (now, values[index], image, scale)
-        velocity: Any = tuple(settings.position_scale * v for v in target.linear_velocity)
+            images[index], self._newest[index] = image, Mapped(now, value, image, scale)
+        velocity: Any = tuple(scale * v for v in target.linear_velocity)
         return target._replace(orientation=images[0], position=images[1], linear_velocity=velocity)
 
-
-_STEPS: Any = floats.rotvec_between, lambda a, b: (b[0] - a[0], b[1] - a[1], b[2] - a[2])
+    def _has_slipped(self, engine: Engine, now: float, index: int, value: Any) -> bool:
+        """Whether a dropout or a leap came before this value."""
+        if (last := self._newest.get(index)) is None:
+            return False
+        channel, patience = channels(engine.body)[index], inf
+        if channel.stream.count > 1.0:
+            patience = max(_SHORTEST_DROPOUT, _DROPOUT_GAPS * channel.stream.interval)
+        is_dropout = now - last.time > min(patience, engine.settings.timeout)
+        return is_dropout or hypot(*_STEPS[index](last.value, value)) > channel.leap

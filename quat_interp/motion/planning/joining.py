@@ -57,7 +57,7 @@ def join(
     # A longer way will do if it backs up no more, and cuts no corner by a tolerance more.
     is_good &= (shift == shift[soonest]) & (reversal <= reversal[soonest])
     is_good &= (stray <= stray[soonest] + 1.0) & (rate * force <= _GENTLE)
-    best = is_good.argmax() if is_gentle and is_good.any() else soonest
+    best = int(is_good.argmax() if is_gentle and is_good.any() else soonest)
     return int(index[best]), float(shift[best])
 
 
