@@ -29,7 +29,7 @@ def assert_same(pose, expected):
 
 def scene_of(**settings):
     scene = Scene("world", 0)
-    scene.settings, scene.has_peers = Settings(**settings), False
+    scene.settings = Settings(**settings)
     return scene
 
 
@@ -106,13 +106,11 @@ def test_zeros_on_tf_are_a_position_only_if_the_node_has_one(position):
     assert scene.picture(10).handle.position == position
 
 
-def test_the_handle_waits_at_the_origin_only_where_nothing_could_be_moved():
+def test_there_is_no_handle_while_no_pose_is_known():
     scene = scene_of()
-    assert scene.picture(0.1).handle is None, "an output may still be discovered"
-    assert scene.picture(10).handle == at(frame="world")
-    scene.has_peers = True
-    assert scene.picture(10).handle is None
-    scene.has_peers = False
+    assert scene.picture(0.1).caption == "", "an output may still be discovered"
+    assert scene.picture(10).handle is None, "a robot may follow /tf from anywhere"
+    assert "start_orientation" in scene.picture(10).caption
     picture_with(scene, 11, at(0.6))
     assert scene.picture(20).handle is None, "a reset leaves the robot where the output was"
     assert scene_of(start_position=(1, 0, 0)).picture(10).handle is None

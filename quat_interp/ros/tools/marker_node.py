@@ -78,7 +78,7 @@ class MarkerNode(Node):
             if handle:
                 handle.place(None, steered=False)
         if self._listener:
-            self._listener.survey(len(handle.publishers) if handle else 0)
+            self._listener.survey()
 
     def _draw(self) -> None:
         if self._listener is None:

@@ -35,7 +35,7 @@ _WAYPOINT_SCALE = 0.4
 _THICK, _THIN, _DOT = 0.006, 0.0025, 0.013  # Metres.
 _TEXT_HEIGHT = 0.035
 _LABEL_OFFSET = 0.14  # Clear of the darts.
-_CAPTION_AT = (0.0, 0.0, 0.4)  # In view at start, above a handle at the origin.
+_CAPTION_AT = (0.0, 0.0, 0.4)  # In view at start.
 
 # RViz blends a line only if its last point is translucent, so not even the newest is opaque.
 _NEWEST_ALPHA = 0.95

@@ -32,7 +32,7 @@ class Handle:
         self._drag = Drag()
         self._home: FramedPose | None = None
         self._sent: deque[FramedPose] = deque(maxlen=_REMEMBERED_TARGETS)
-        self.publishers: dict[str, Any] = {}
+        self._publishers: dict[str, Any] = {}
 
     @property
     def is_watched(self) -> bool:
@@ -67,8 +67,8 @@ class Handle:
         self._server.erase(NAME)
         self._server.applyChanges()
         # The targets are latched, and a restarted node must not be handed an old drag.
-        while self.publishers:
-            self._node.destroy_publisher(self.publishers.popitem()[1])
+        while self._publishers:
+            self._node.destroy_publisher(self._publishers.popitem()[1])
 
     def _on_feedback(self, feedback: Feedback) -> None:
         p, q = feedback.pose.position, feedback.pose.orientation
@@ -100,6 +100,6 @@ class Handle:
         kind, topic = PoseStamped, "target_pose"
         if pose.position is None:
             kind, topic = QuaternionStamped, "target_orientation"
-        if topic not in self.publishers:
-            self.publishers[topic] = self._node.create_publisher(kind, topic, TARGET_QOS)
-        return self.publishers[topic]
+        if topic not in self._publishers:
+            self._publishers[topic] = self._node.create_publisher(kind, topic, TARGET_QOS)
+        return self._publishers[topic]

@@ -22,7 +22,6 @@ from std_msgs.msg import Bool
 from tf2_msgs.msg import TFMessage
 
 from ....motion import TargetRefused
-from ...topics import COMMANDS
 from ...transport.polled import PolledSubscription
 from ...wire import decode
 from ...wire.targets import Target, frame_name
@@ -48,7 +47,7 @@ class Listener:
     """Reads once a picture and keeps only the newest, so a fast topic costs no more than a slow."""
 
     def __init__(self, node: Node, scene: Scene, is_ours: Callable[[FramedPose], bool]) -> None:
-        self._node, self._scene, self._is_ours = node, scene, is_ours
+        self._scene, self._is_ours = scene, is_ours
         # Best effort hears every publisher, and a slow picture cannot hold one up.
         passive = partial(PolledSubscription, node, reliability="best_effort")
         latched = partial(passive, reliability="reliable", durability="transient_local")
@@ -62,13 +61,9 @@ class Listener:
         self._twists = passive(TwistStamped, "target_twist", 1)
         self._inputs = [*self._targets, self._paths, self._twists, self._bodies]
 
-    def survey(self, own_publishers: int) -> None:
+    def survey(self) -> None:
         for source in self._inputs:
             source.survey()
-        senders = sum(source.publishers for source in self._inputs) - own_publishers
-        topics = map(self._node.resolve_topic_name, COMMANDS)
-        readers = sum(map(self._node.count_subscribers, topics)) - len(self._outputs)
-        self._scene.has_peers = senders > 0 or readers > 0
 
     def listen(self, now: float) -> None:
         scene = self._scene

@@ -53,7 +53,6 @@ class Scene:
         self.tf = LatestTf()
         self.settings: Settings | None = None  # The node's, once it has told them.
         self.settled = False
-        self.has_peers = True  # Others may publish targets or read the output.
         self._default_frame = default_frame
         self._began = self._now = now
         self._last_output: FramedPose | None = None  # Outlasts a silence.
@@ -140,11 +139,8 @@ class Scene:
         picture.steered = bool(picture.path) or now - self._steered_at < _STEERING_SECONDS
         if self._dragged and picture.main.target:
             picture.handle = picture.main.target
-        elif here:
+        elif here:  # Never a guess: the output would start there, wherever the robot is.
             picture.handle = here
-        elif self._is_sandbox(now):
-            picture.handle = FramedPose(picture.frame, IDENTITY, ORIGIN)
-            picture.caption = "Drag a target"
         elif not picture.others and now - self._began > _DISCOVERY_SECONDS:
             picture.caption = self._why_empty()
         return picture
@@ -213,22 +209,11 @@ class Scene:
                 thinned = trail.faded(now)[::-_BODY_TRAIL_STRIDE][::-1]
                 yield BodyPicture(placed, target, thinned, name)
 
-    def _is_sandbox(self, now: float) -> bool:
-        """Whether the node stands alone, so that a first target at the origin can move nothing."""
-        settings = self.settings
-        return (
-            settings is not None
-            and (settings.start_frame, settings.start_orientation) == (None, None)
-            and settings.start_position is None
-            and not (self.has_peers or self._last_output or self._body_targets)
-            and now - self._began > _DISCOVERY_SECONDS
-        )
-
     def _why_empty(self) -> str:
         if (settings := self.settings) is None:
             return "No node yet"
         if settings.start_frame is None:
-            return "No target yet\n\nDragging needs start_frame"
+            return "No target yet\n\nDragging needs start_frame, or start_orientation"
         if settings.parent_frame is None and not self._target_frame:
             return "No target yet\n\nDragging needs parent_frame"
         return f"No tf for {settings.start_frame}"
