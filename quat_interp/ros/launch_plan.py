@@ -13,8 +13,8 @@ from rclpy.validate_topic_name import validate_topic_name
 from ..settings import SETTINGS, Setting, SettingError
 from ..settings.params_file import NODE_NAME, USE_SIM_TIME, near_miss, presets, read_params_file
 from ..settings.values import Reader, flag, one_of
+from .frames import DEFAULT_PARENT, view_frame
 from .tools.demo_motion import DEMO_RATE
-from .tools.view_frame import view_frame
 from .topics import INPUTS, OUTPUTS
 
 Values = dict[str, Any]
@@ -132,7 +132,7 @@ def _companions(
     """RViz with its marker and the demo publisher, where asked for."""
     clock = {name: value for name, value in settings.items() if name == USE_SIM_TIME.name}
     beside = node._replace(parameters=[clock] if clock else [])
-    frame = f"--frame={settings.get('parent_frame') or 'world'}"
+    frame = f"--frame={settings.get('parent_frame') or DEFAULT_PARENT}"
     if options["rviz"]:
         view = ["-d", str(rviz_config), "-f", view_frame(namespace)]
         yield beside._replace(package="rviz2", executable="rviz2", arguments=view)

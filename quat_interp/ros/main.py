@@ -14,6 +14,7 @@ from typing import Any
 from .process import Stop, run
 
 _GIL_TURN_SECONDS = 2e-4  # The longest that a service or timer keeps the tick waiting.
+_RETRY_SECONDS = 0.01  # So that a callback which keeps failing does not take a whole core.
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -41,7 +42,7 @@ def _serve(node: Any, stop: Stop) -> int:
                 executor.spin_once()
             except Exception:  # A client that left before its answer must not end it.
                 node.loop.log.warn("callback", f"A callback failed: {traceback.format_exc()}")
-                time.sleep(0.01)
+                time.sleep(_RETRY_SECONDS)
 
     sys.setswitchinterval(_GIL_TURN_SECONDS)
     with suppress(OSError):  # Linux lets a sleep run 50 us over: a quarter of a tick at 5 kHz.

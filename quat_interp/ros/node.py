@@ -39,7 +39,8 @@ class InterpNode(Node):
         health.say_what_is_awaited()
 
     def _apply(self, request: dict[str, Any]) -> None:
-        loop, (changes, _) = self.loop, split_off_foreign(request)
+        loop = self.loop
+        changes, _ = split_off_foreign(request)
         use_sim_time = USE_SIM_TIME.parse(request.get(USE_SIM_TIME.name, loop.clock.use_sim_time))
         loop.configure(parameters.check_frames(loop.context.settings.changed(**changes)))
         loop.clock.use_sim_time = use_sim_time
@@ -63,15 +64,19 @@ class InterpNode(Node):
             )
 
     def _run_check(self) -> None:
+        """Check one body. They take turns, with the main body last."""
         loop, check = self.loop, self._check
         with loop.lock:
             main, others = loop.main, loop.tf_bodies.output.shown
-            if not (count := len(others) + (main.sample is not None)):
+            count = len(others) + (main.sample is not None)
+            if not count:
                 return
-            if (turn := check.checks % count) == len(others):
+            turn = check.checks % count
+            if turn == len(others):
                 ids, sample, segment = main.ids, main.sample, main.smoother.segment
             else:
-                ids, (sample, segment) = others[turn].ids, loop.tf_bodies.motion_of(others[turn])
+                ids = others[turn].ids
+                sample, segment = loop.tf_bodies.motion_of(others[turn])
             if sample is None:
                 return
             sent = tf_message(loop.packed_stamp, ids, sample)

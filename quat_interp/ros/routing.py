@@ -1,20 +1,14 @@
 """The input topics, and where each one's messages go."""
 
-import struct
 import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
-from geometry_msgs.msg import (
-    PoseStamped,
-    PoseWithCovarianceStamped,
-    QuaternionStamped,
-    TwistStamped,
-)
-from nav_msgs.msg import Odometry, Path
+from geometry_msgs.msg import TwistStamped
+from nav_msgs.msg import Path
 from rclpy.node import Node
-from sensor_msgs.msg import Imu, JointState
+from sensor_msgs.msg import JointState
 from std_msgs.msg import Bool
 from trajectory_msgs.msg import JointTrajectory
 
@@ -27,6 +21,7 @@ from .topics import INPUTS
 from .transport.polled import PolledSubscription
 from .transport.rclpy_internals import Delivery
 from .transport.subscriptions import Received, Subscriptions
+from .transport.target_topics import POSE_TOPICS
 from .wire import decode
 from .wire.targets import Target, Waypoints
 
@@ -71,16 +66,10 @@ class Router:
         # Each body may come in a message of its own.
         tf_depth = max(settings.max_bodies, _LEAST_TF_DEPTH)
         routes = {
-            "target_pose": _Route(PoseStamped, partial(self._offer, decode.pose)),
-            "target_pose_with_covariance": _Route(
-                PoseWithCovarianceStamped, partial(self._offer, decode.pose)
+            **{name: _Route(kind, partial(self._offer, read)) for name, kind, read in POSE_TOPICS},
+            "target_path": _Route(
+                Path, partial(self._offer, decode.path), _PATH_DEPTH, is_stream=False
             ),
-            "target_orientation": _Route(
-                QuaternionStamped, partial(self._offer, decode.orientation)
-            ),
-            "target_imu": _Route(Imu, partial(self._offer, decode.imu)),
-            "target_odom": _Route(Odometry, partial(self._offer, decode.odometry)),
-            "target_path": _Route(Path, partial(self._offer, decode.path), _PATH_DEPTH, False),
             "target_twist": _Route(TwistStamped, self._jog),
             "target_gripper": _Route(
                 JointState, partial(self._pass, decode.joint_state, main.grip), is_stream=False
@@ -89,9 +78,9 @@ class Router:
                 JointTrajectory,
                 partial(self._pass, decode.joint_trajectory, main.grip_along_path),
                 _PATH_DEPTH,
-                False,
+                is_stream=False,
             ),
-            "target_tf": _Route(TFMessage, self._collect_transforms, tf_depth, False),
+            "target_tf": _Route(TFMessage, self._collect_transforms, tf_depth, is_stream=False),
             "engage": _Route(Bool, partial(self._pass, decode.flag, engage), is_stream=False),
         }
         qos = settings.target_reliability, settings.target_durability
@@ -137,8 +126,8 @@ class Router:
         main, what, (data, info) = self._main, f"a target on {source.topic}", delivery
         try:
             target = read(data)
-        except (TargetRefused, struct.error) as error:
-            main.refuse(getattr(error, "cause", "malformed"), what, error)
+        except TargetRefused as error:
+            main.refuse(error.cause, what, error)
             main.refuse_unread(arrival_ns, decode.header_stamp(data))
             return
         if self._clock.simulated and self._earliest_ns < target.stamp_ns < arrival_ns:
@@ -162,9 +151,8 @@ class Router:
     ) -> None:
         try:
             take(arrival_ns, read(delivery[0]))
-        except (TargetRefused, struct.error) as error:
-            cause = getattr(error, "cause", "malformed")
-            self._main.refuse(cause, f"a message on {source.topic}", error)
+        except TargetRefused as error:
+            self._main.refuse(error.cause, f"a message on {source.topic}", error)
 
     def _collect_transforms(
         self, source: PolledSubscription, arrival_ns: int, delivery: Delivery

@@ -12,10 +12,10 @@ from nav_msgs.msg import Odometry, Path
 from sensor_msgs.msg import Imu
 from visualization_msgs.msg import Marker, MarkerArray
 
+from quat_interp.ros.frames import view_frame
 from quat_interp.ros.tools.view.drawing import Canvas
 from quat_interp.ros.tools.view.framed_pose import FramedPose
 from quat_interp.ros.tools.view.scene import BodyPicture, Picture
-from quat_interp.ros.tools.view_frame import view_frame
 from support.installing import CHECKOUT
 from support.ros_motion import (
     frames_in,

@@ -1,7 +1,6 @@
 """The bodies of target_tf when they are read in bulk and share a table, on the test's own clock."""
 
 import math
-import struct
 import time
 
 import numpy as np
@@ -10,6 +9,7 @@ import rclpy
 from rclpy.serialization import deserialize_message, serialize_message
 
 from quat_interp import Smoother, rotation
+from quat_interp.motion import TargetRefused
 from quat_interp.ros.bodies.body import Body, BodyContext
 from quat_interp.ros.bodies.live_batch import MOST_SINGLES
 from quat_interp.ros.bodies.tf_bodies import TfBodies
@@ -108,7 +108,7 @@ def test_a_message_of_the_same_size_is_not_taken_for_a_known_layout():
     reader.read(data := serialize_message(tf(*message)), 10)
     swapped = reader.read(serialize_message(tf(*message[::-1])), 10)
     assert swapped.layout.children[0] == b"b9"
-    with pytest.raises(struct.error):
+    with pytest.raises(TargetRefused, match="truncated"):
         reader.read(data[:-8], 10)
     with pytest.raises(ValueError, match="little-endian"):
         reader.read(b"\0\0" + data[2:], 10)

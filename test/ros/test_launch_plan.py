@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 import rclpy
 
+from quat_interp.ros.frames import view_frame
 from quat_interp.ros.launch_plan import ARGUMENTS, describe, make_plan, refuse_unknown
-from quat_interp.ros.tools.view_frame import view_frame
 from quat_interp.ros.transport.rclpy_internals import parameter_overrides
 from quat_interp.settings import SETTINGS, SettingError, Settings
 from quat_interp.settings.params_file import near_miss, presets, read_params_file

@@ -157,10 +157,10 @@ def test_oversized_messages_are_refused_by_their_count_alone():
         decode.transforms(empty[:4] + struct.pack("<I", 11), 10)
 
 
-def test_truncated_message_raises():
+def test_truncated_message_is_refused():
     data = serialize_message(pose(Q, P))
     for size in range(4, 80):
-        with pytest.raises(struct.error):
+        with pytest.raises(TargetRefused, match="truncated"):
             decode.pose(data[:size])
 
 

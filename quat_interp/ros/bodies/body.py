@@ -10,6 +10,7 @@ from ...messages import Floats
 from ...motion import Sample, Smoother, TargetRefused
 from ...settings import Settings
 from ..clock import NodeClock
+from ..frames import DEFAULT_PARENT
 from ..health.competing_sources import CompetingSources
 from ..health.diagnostics import Refusal
 from ..health.log import ThrottledLog
@@ -18,7 +19,6 @@ from ..wire.encode import ZERO, TransformIds, pack_pose
 from ..wire.targets import Pose, Target, Waypoints, frame_name
 from .tf_links import NoTransform, StaleTransform
 
-DEFAULT_PARENT = "world"
 TF_PATIENCE = 3.0  # Seconds that a target waits for its transform; discovery takes a part of it.
 _TF_OVERDUE = 0.25  # Seconds of waiting that are more than a tf which is merely a tick behind.
 MAX_WAITING = 64  # Each is looked up again at every tick until it is placed.
@@ -156,7 +156,8 @@ class FramedBody:
     def _overtake(self, count: int) -> None:
         """Drop the oldest waiting targets: placed later, they would turn the output back."""
         for _ in range(count):
-            self.context.log.refuse("frame", *self._give_up(0, "a newer target came first", True))
+            source, reason = self._give_up(0, "a newer target came first", is_replaced=True)
+            self.context.log.refuse("frame", source, reason)
 
     def _give_up(self, index: int, why: object, is_replaced: bool = False) -> tuple[str, str]:
         """Drop a waiting target. Returns its source and the reason."""

@@ -125,10 +125,10 @@ class BodyRows:
         np.minimum(self.heard_ns, now_ns, out=self.heard_ns)  # The clock may have gone back.
         rows = rows[now_ns - self.heard_ns[rows] > self._context.settings.body_timeout * 1e9]
         quiet = sorted(set(rows.tolist()) - self.pending.rows()) if len(rows) else []
-        samples, shown = self._samples, zip(quiet, self.are_shown(quiet), strict=True)
-        return [
-            row for row, is_shown in shown if not (is_shown and samples) or samples.settled[row]
-        ]
+        if (samples := self._samples) is None:
+            return quiet
+        shown = zip(quiet, self.are_shown(quiet), strict=True)
+        return [row for row, is_shown in shown if not is_shown or samples.settled[row]]
 
     def are_shown(self, rows: list[int]) -> list[bool]:
         if self._samples is None:

@@ -6,8 +6,9 @@ from functools import partial
 
 from ...messages import Floats
 from ...motion import Sample, TargetRefused
+from ..frames import DEFAULT_PARENT
 from ..wire.targets import Grips, Target, Twist, Waypoints, frame_name
-from .body import DEFAULT_PARENT, Body, BodyContext
+from .body import Body, BodyContext
 from .gripper_pairing import GripperPairing
 from .outcomes import Outcome, Outcomes
 from .robot_frame import RobotFrame, RobotPose
@@ -79,7 +80,7 @@ class MainBody(Body):
             # A driver that restarts would get this pose before we hear where its robot now is.
             return sample if any(sample.angular_velocity + sample.linear_velocity) else None
         if sample.settled and self.outcomes.active is not None:
-            self.outcomes.end(Outcome.FAILED if self.is_outside else Outcome.SUCCEEDED)
+            self._report_arrival()
         return sample
 
     def offer(self, now_ns: int, target: Target | Waypoints, source: str) -> bool:
@@ -141,6 +142,9 @@ class MainBody(Body):
         self._drop_if_declutched()
         if self.gripper.is_waiting:
             self._pass_on_gripper(now_ns)
+
+    def _report_arrival(self) -> None:
+        self.outcomes.end(Outcome.FAILED if self.is_outside else Outcome.SUCCEEDED)
 
     def _note_dropped(self, stamp_ns: int, is_replaced: bool) -> None:
         self.outcomes.add(stamp_ns, Outcome.REPLACED if is_replaced else Outcome.FAILED)
@@ -215,4 +219,4 @@ class MainBody(Body):
             self.outcomes.end(Outcome.FAILED)
         elif not self.sample.settled:  # It came to rest on the very tick that ended the output.
             self.sample = self.sample._replace(settled=True)
-            self.outcomes.end(Outcome.FAILED if self.is_outside else Outcome.SUCCEEDED)
+            self._report_arrival()

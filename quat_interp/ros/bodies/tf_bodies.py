@@ -78,10 +78,10 @@ class TfBodies:
         self.output.take(self._rows.step(now_ns))
 
     def drop_silent(self, now_ns: int) -> None:
-        if self.bodies:
-            silent = self._rows.silent(np.fromiter(self._by_row, np.int64), now_ns)
-            if silent:
-                self._remove([self._by_row[row] for row in silent])
+        if not self.bodies:
+            return
+        if silent := self._rows.silent(np.fromiter(self._by_row, np.int64), now_ns):
+            self._remove([self._by_row[row] for row in silent])
 
     def apply_hold(self) -> None:
         self._rows.apply_hold()
@@ -160,6 +160,7 @@ class TfBodies:
             self._refused.add(row)
 
     def _note_roster(self) -> None:
+        """Call when a body comes or goes, or its frames change."""
         self._intake.reroute()
         self.output.forget()
 

@@ -1,6 +1,5 @@
 """Sorts what comes on target_tf: in bulk for the bodies that need no care, by name for the rest."""
 
-import struct
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -98,9 +97,8 @@ class TfIntake:
             read = decode.transforms if len(data) < _LEAST_BULK_BYTES else self._reader.read
             try:
                 found: Decoded = read(data, limit)
-            except (TargetRefused, struct.error) as error:
-                cause = getattr(error, "cause", "malformed")
-                self._context.log.refuse(cause, "a message on target_tf", error)
+            except TargetRefused as error:
+                self._context.log.refuse(error.cause, "a message on target_tf", error)
                 continue
             kept.append((arrival_ns, info, found))
             budget -= len(found.poses if isinstance(found, Transforms) else found)

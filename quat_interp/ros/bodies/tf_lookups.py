@@ -1,7 +1,6 @@
 """Looks frames up with tf2, listening to /tf only while there is a need."""
 
 import math
-import struct
 from contextlib import suppress
 from typing import Any
 
@@ -16,7 +15,8 @@ from ..clock import NodeClock
 from ..health.log import ThrottledLog
 from ..transport.polled import PolledSubscription
 from ..wire import decode
-from ..wire.targets import Pose, Target
+from ..wire.encode import ZERO
+from ..wire.targets import Pose, Target, is_roughly_unit
 from .tf_links import NoTransform, TfLinks
 
 try:
@@ -40,15 +40,16 @@ def fill(message: Any, child: bytes, pose: Target) -> Any:
     header.frame_id = pose.frame.decode(errors="replace")
     message.child_frame_id = child.decode(errors="replace")
     q.x, q.y, q.z, q.w = pose.orientation
-    p.x, p.y, p.z = pose.position or (0.0, 0.0, 0.0)
+    p.x, p.y, p.z = pose.position or ZERO
     return message
 
 
 def _is_sound(child: bytes, pose: Target) -> bool:
-    """tf2 would log each of the others, unthrottled, and drop it."""
-    names = {b"", child.lstrip(b"/"), pose.frame.lstrip(b"/")}
-    finite = math.isfinite(sum(pose.position or ()))
-    return len(names) == 3 and finite and 0.5 < math.hypot(*pose.orientation) < 2.0
+    """tf2 would drop an invalid transform too, but log each one without throttling."""
+    child, parent = child.lstrip(b"/"), pose.frame.lstrip(b"/")
+    has_frames = bool(child and parent) and child != parent
+    is_finite = math.isfinite(sum(pose.position or ()))
+    return has_frames and is_finite and is_roughly_unit(pose.orientation)
 
 
 class TfLookups:
@@ -68,8 +69,8 @@ class TfLookups:
         heard_ns = self._clock.to_stamp(now_ns)
         for topic, is_static in zip(self._topics, (False, True), strict=False):
             for data, _ in topic.take():
-                with suppress(TargetRefused, struct.error):
-                    for child, transform in decode.transforms(data, decode.MAX_TRANSFORMS):
+                with suppress(TargetRefused):
+                    for child, transform in decode.transforms(data):
                         if _is_sound(child, transform):
                             self._links.record(child, transform, heard_ns, is_static)
                             self._store(child, transform, is_static)
@@ -84,10 +85,8 @@ class TfLookups:
 
     def robot_pose(self, parent: str, frame: str, now_ns: int) -> tuple[Pose, bool]:
         """Where `frame` is now, and whether it is static: then only targets need us to listen."""
-        pose, is_static = (
-            self._newest(parent, frame, 0, now_ns),
-            self._links.is_static(parent, frame),
-        )
+        pose = self._newest(parent, frame, 0, now_ns)
+        is_static = self._links.is_static(parent, frame)
         if is_static and not self._places_targets:
             for topic in self._topics:
                 topic.close()

@@ -44,7 +44,9 @@ class TfOutput:
             return b""
         main_ids = None if sample is None else main.ids
         if self._writer is None or main_ids is not self._main_ids:
-            frames = [main.ids] * (sample is not None) + [body.ids for body in self.shown]
+            frames = [body.ids for body in self.shown]
+            if main_ids is not None:
+                frames.insert(0, main_ids)
             self._writer, self._main_ids = TransformsWriter(frames), main_ids
         poses = np.concatenate((samples.positions, samples.orientations), 1).take(self._rows, 0)
         if sample is not None:

@@ -219,7 +219,9 @@ def _timing_problems(history: Sequence[Snapshot]) -> Iterator[Problem]:
         yield Problem("Simulated time stands still, so nothing is published")
     rates = [_rate_if_short(*pair) for pair in pairwise(history)][-SLOW_REPORTS:]
     if len(rates) == SLOW_REPORTS and None not in rates:
-        why = "/clock is sent too seldom, or " * now.simulated + "the CPU is too busy"
+        why = "the CPU is too busy"
+        if now.simulated:
+            why = f"/clock is sent too seldom, or {why}"
         text = f"Ticking at {rates[-1]:.0f} Hz, short of rate {now.settings.rate:g}: {why}"
         yield Problem(text, "rate")
 

@@ -4,7 +4,6 @@ The graph lists silent and dead publishers too, and on /tf it says nothing of fr
 shows another publisher, we listen for a moment, now and then, for messages that are not ours.
 """
 
-import struct
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from threading import Lock
@@ -36,7 +35,9 @@ class OutputMonitor:
 
     def look(self, is_publishing: bool, find: Callable[[list[bytes]], str]) -> str:
         """What `find` makes of others' messages since the last look. A find keeps us listening."""
-        others = is_publishing * (rclpy_internals.count_publishers(self._node, self.topic) - 1)
+        others = (
+            rclpy_internals.count_publishers(self._node, self.topic) - 1 if is_publishing else 0
+        )
         self._looks_to_skip = 0 if others > self._others else self._looks_to_skip - 1
         self._others = others
         if self._subscription is None:
@@ -70,8 +71,8 @@ def find_frame(frames: Collection[str], messages: list[bytes]) -> str:
     """One of `frames` that these TFMessages give as a child, or ""."""
     budget = _MOST_BYTES_DECODED
     for data in reversed(messages):
-        with suppress(TargetRefused, struct.error):
-            for child, _ in decode.transforms(data, decode.MAX_TRANSFORMS):
+        with suppress(TargetRefused):
+            for child, _ in decode.transforms(data):
                 if (name := frame_name(child)) in frames:
                     return name
         if (budget := budget - len(data)) < 0:

@@ -17,6 +17,7 @@ from ..wire.targets import Target
 
 # Every method agrees at the ends and the midpoint. NLERP strays furthest near these fractions.
 _FRACTIONS = (0.21, 0.79)
+_POSITION_TOLERANCE = 1e-9  # Metres. tf2 only stores the position, so it may add rounding.
 _SECOND_NS = 1_000_000_000
 _NEARLY_HALF_TURN = math.pi - 1e-3  # Past this, rounding picks tf2's arc.
 
@@ -80,6 +81,6 @@ class Tf2Check:
             Time.from_msg(transform.header.stamp),
         )
         orientation, position = pose_of(found)
-        if not math.dist(position, sample.position or ZERO) <= 1e-9:
+        if not math.dist(position, sample.position or ZERO) <= _POSITION_TOLERANCE:
             return math.inf
         return floats.angle_between(orientation, sample.orientation)

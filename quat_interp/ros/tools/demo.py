@@ -17,6 +17,7 @@ from rclpy.serialization import deserialize_message
 from ...rotation import to_euler
 from ...settings import SettingError, Settings
 from .. import process
+from ..frames import DEFAULT_PARENT
 from ..transport.polled import PolledSubscription
 from .demo_motion import DEMO_RATE
 from .demo_publisher import DemoPublisher
@@ -35,7 +36,7 @@ class Demo(DemoPublisher):
             raise SettingError(f"expected one recording and SETTING:=VALUE, got {recordings[1]!r}")
         given = dict(word.split(":=", 1) for word in words if ":=" in word)
         rate = given.pop(DEMO_RATE.name, DEMO_RATE.shown_default)
-        frame = Settings(**given).parent_frame or "world"
+        frame = Settings(**given).parent_frame or DEFAULT_PARENT
         super().__init__(next(iter(recordings), None), rate, frame)
         self._seconds = seconds
         self._outputs = PolledSubscription(

@@ -8,16 +8,14 @@ from functools import partial
 from geometry_msgs.msg import Point, Pose, PoseStamped, Quaternion, QuaternionStamped
 from rclpy.duration import Duration
 from rclpy.node import Node
-from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.time import Time
 from std_msgs.msg import Header
 
 from ...recordings import read_recording
 from .. import process
+from ..frames import DEFAULT_PARENT
+from ..transport.target_topics import TARGET_QOS
 from .demo_motion import DEMO_RATE, BuiltInMotion, DemoTarget, Playback
-
-# Matches the node whichever target_durability it has.
-TARGET_QOS = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
 class DemoPublisher(Node):
@@ -86,7 +84,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         help="a trajectory file, BAG:TOPIC or BAG:PARENT,CHILD; default: a built-in motion",
     )
     parser.add_argument("--rate", default=DEMO_RATE.shown_default, help="Hz (default: %(default)s)")
-    parser.add_argument("--frame", default="world", help="the targets' frame (default: world)")
+    parser.add_argument(
+        "--frame", default=DEFAULT_PARENT, help="the targets' frame (default: %(default)s)"
+    )
     parser.add_argument("--loop", action="store_true", help="start the recording again at its end")
     parser.add_argument("--ros-args", nargs=argparse.REMAINDER, default=[], help="as for any node")
     args = parser.parse_args(argv)

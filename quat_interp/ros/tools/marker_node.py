@@ -14,13 +14,14 @@ from visualization_msgs.msg import MarkerArray
 
 from tf2_msgs.msg import TFMessage
 
+from ...settings.params_file import NODE_NAME
 from .. import process
+from ..frames import DEFAULT_PARENT, view_frame
 from .view.drawing import Canvas
 from .view.framed_pose import FramedPose
 from .view.listener import Listener
 from .view.node_settings import NodeSettings
 from .view.scene import Scene
-from .view_frame import view_frame
 
 if TYPE_CHECKING:
     from .view.handle import Handle
@@ -112,10 +113,12 @@ class MarkerNode(Node):
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="interp_marker", description=__doc__)
     parser.add_argument(
-        "--frame", default="world", help="the frame shown until the node has one (default: world)"
+        "--frame",
+        default=DEFAULT_PARENT,
+        help="the frame shown until the node has one (default: %(default)s)",
     )
     parser.add_argument(
-        "--node", default="quat_interp", help="the name of the node to show (default: quat_interp)"
+        "--node", default=NODE_NAME, help="the name of the node to show (default: %(default)s)"
     )
     parser.add_argument("--ros-args", nargs=argparse.REMAINDER, default=[], help="as for any node")
     args = parser.parse_args(argv)

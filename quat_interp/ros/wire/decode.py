@@ -1,11 +1,14 @@
 """Reads targets straight from serialised messages (little-endian CDR).
 
 Building rclpy's message objects costs ten times as much, and would not let a huge path be
-refused before it is unpacked. A truncated message raises `struct.error`.
+refused before it is unpacked. A message that cannot be read raises TargetRefused.
 """
 
 import math
-from struct import Struct, unpack_from
+import struct
+from collections.abc import Callable
+from functools import wraps
+from typing import ParamSpec, TypeVar
 
 from ... import messages
 from ...messages import Floats
@@ -18,22 +21,38 @@ PREAMBLE_BYTES = 4  # CDR aligns each number to its size, counting from the end 
 END_OF_STAMPS_NS = 2**31 * 1_000_000_000
 _LITTLE_ENDIAN = b"\x00\x01"
 
-_count_at = Struct("<I").unpack_from
-_stamp_and_length_at = Struct("<iII").unpack_from
-_quaternion_at = Struct("<4d").unpack_from
-_pose_at = Struct("<7d").unpack_from
-_twist_at = Struct("<6d").unpack_from
-_flag_at = Struct("?").unpack_from
-_imu_at = Struct("<25d").unpack_from
-_odometry_at = Struct("<7d288x42d").unpack_from
+_count_at = struct.Struct("<I").unpack_from
+_stamp_and_length_at = struct.Struct("<iII").unpack_from
+_quaternion_at = struct.Struct("<4d").unpack_from
+_pose_at = struct.Struct("<7d").unpack_from
+_twist_at = struct.Struct("<6d").unpack_from
+_flag_at = struct.Struct("?").unpack_from
+_imu_at = struct.Struct("<25d").unpack_from
+_odometry_at = struct.Struct("<7d288x42d").unpack_from
 _POSE_SIZE, _DURATION_SIZE = 56, 8
 
+_Arguments = ParamSpec("_Arguments")
+_Decoded = TypeVar("_Decoded")
 
+
+def _refuses_truncated(read: Callable[_Arguments, _Decoded]) -> Callable[_Arguments, _Decoded]:
+    @wraps(read)
+    def checked(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> _Decoded:
+        try:
+            return read(*arguments, **keywords)
+        except struct.error:
+            raise TargetRefused("malformed", "the message is truncated") from None
+
+    return checked
+
+
+@_refuses_truncated
 def orientation(data: bytes) -> Target:
     frame, stamp_ns, end = _first_header(data)
     return Target(frame, stamp_ns, _quaternion_at(data, _doubles_after(end)))
 
 
+@_refuses_truncated
 def pose(data: bytes) -> Target:
     """A PoseStamped, or a PoseWithCovarianceStamped, which begins alike."""
     frame, stamp_ns, end = _first_header(data)
@@ -41,6 +60,7 @@ def pose(data: bytes) -> Target:
     return Target(frame, stamp_ns, numbers[3:], numbers[:3])
 
 
+@_refuses_truncated
 def imu(data: bytes) -> Target:
     _, stamp_ns, end = _first_header(data)
     numbers = _imu_at(data, _doubles_after(end))
@@ -50,6 +70,7 @@ def imu(data: bytes) -> Target:
     return Target(b"", stamp_ns, *reading)
 
 
+@_refuses_truncated
 def odometry(data: bytes) -> Target:
     frame, stamp_ns, end = _first_header(data)
     _, end = _string(data, end)
@@ -60,6 +81,7 @@ def odometry(data: bytes) -> Target:
     return Target(frame, stamp_ns, *reading)
 
 
+@_refuses_truncated
 def path(data: bytes) -> Waypoints:
     frame, path_stamp_ns, end = _first_header(data)
     end += -end % 4
@@ -86,22 +108,26 @@ def path(data: bytes) -> Waypoints:
     )
 
 
+@_refuses_truncated
 def twist(data: bytes) -> Twist:
     frame, _, end = _first_header(data)
     numbers = _twist_at(data, _doubles_after(end))
     return Twist(frame, numbers[3:], numbers[:3])
 
 
+@_refuses_truncated
 def flag(data: bytes) -> bool:
     return bool(_flag_at(data, PREAMBLE_BYTES)[0])
 
 
+@_refuses_truncated
 def joint_state(data: bytes) -> Grips:
     _, stamp_ns, end = _first_header(data)
     names, end = _joint_names(data, end)
     return _finite(Grips(stamp_ns, names, [_joint_values(data, end)[0]]))
 
 
+@_refuses_truncated
 def joint_trajectory(data: bytes) -> Grips:
     _, stamp_ns, end = _first_header(data)
     names, end = _joint_names(data, end)
@@ -121,7 +147,8 @@ def header_stamp(data: bytes) -> int:
     return _stamp(data) if data.startswith(_LITTLE_ENDIAN) else 0
 
 
-def transforms(data: bytes, limit: int) -> list[tuple[bytes, Target]]:
+@_refuses_truncated
+def transforms(data: bytes, limit: int = MAX_TRANSFORMS) -> list[tuple[bytes, Target]]:
     """Each child frame of a TFMessage with its pose. Refuses one of more than `limit`."""
     require_little_endian(data)
     (count,) = _count_at(data, PREAMBLE_BYTES)
@@ -171,7 +198,7 @@ def _joint_values(data: bytes, start: int) -> tuple[Floats, int]:
     if not count:  # An empty sequence is not aligned.
         return (), end
     end = _doubles_after(end)
-    return unpack_from(f"<{count}d", data, end), end + 8 * count
+    return struct.unpack_from(f"<{count}d", data, end), end + 8 * count
 
 
 def _finite(grips: Grips) -> Grips:

@@ -1,5 +1,6 @@
 """Targets as the node passes them around, and the frame ids it accepts."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -67,6 +68,11 @@ def _moved(frame_pose: Pose, point: Floats) -> Floats:
     turn, (x, y, z) = frame_pose
     dx, dy, dz = floats.rotate(turn, point)
     return x + dx, y + dy, z + dz
+
+
+def is_roughly_unit(orientation: Sequence[float]) -> bool:
+    """A quaternion that is further from unit length is a mistake, and not rounding."""
+    return 0.5 < math.hypot(*orientation) < 2.0
 
 
 def frame_name(frame_id: bytes) -> str:

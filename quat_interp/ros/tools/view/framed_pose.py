@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ....rotation import floats
+from ...wire.targets import is_roughly_unit
 
 Floats = Sequence[float]
 
@@ -13,8 +14,6 @@ IDENTITY = (0.0, 0.0, 0.0, 1.0)
 
 # RViz works in 32-bit floats, and its renderer aborts on a box whose squared size overflows them.
 _FURTHEST = 1e12
-# A quaternion this far from unit length is a mistake and not rounding.
-_SHORTEST, _LONGEST = 0.5, 2.0
 
 
 class FramedPose(NamedTuple):
@@ -42,6 +41,6 @@ class FramedPose(NamedTuple):
 
 def drawable(frame: str, orientation: Floats, position: Floats | None) -> FramedPose | None:
     """The pose with a unit quaternion, or None if its numbers are no pose."""
-    if _SHORTEST < math.hypot(*orientation) < _LONGEST and math.hypot(*position or ()) < _FURTHEST:
+    if is_roughly_unit(orientation) and math.hypot(*position or ()) < _FURTHEST:
         return FramedPose(frame, floats.normalize(orientation), position)
     return None

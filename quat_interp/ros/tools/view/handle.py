@@ -12,7 +12,7 @@ from rclpy.qos import QoSProfile
 from std_msgs.msg import Header
 from visualization_msgs.msg import InteractiveMarkerFeedback as Feedback
 
-from ..demo_publisher import TARGET_QOS
+from ...transport.target_topics import TARGET_QOS
 from .drag import Drag
 from .drawing import pose_message
 from .framed_pose import FramedPose, drawable

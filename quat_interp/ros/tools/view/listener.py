@@ -1,41 +1,28 @@
 """Listens to the node's inputs and outputs, and tells the scene what it hears."""
 
-import struct
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from itertools import pairwise
 from typing import Any
 
-from geometry_msgs.msg import (
-    PoseStamped,
-    PoseWithCovarianceStamped,
-    QuaternionStamped,
-    TwistStamped,
-)
-from nav_msgs.msg import Odometry, Path
+from geometry_msgs.msg import PoseStamped, QuaternionStamped, TwistStamped
+from nav_msgs.msg import Path
 from rclpy.node import Node
 from rclpy.serialization import deserialize_message
-from sensor_msgs.msg import Imu
 from std_msgs.msg import Bool
 
 from tf2_msgs.msg import TFMessage
 
 from ....motion import TargetRefused
 from ...transport.polled import PolledSubscription
+from ...transport.target_topics import POSE_TOPICS
 from ...wire import decode
 from ...wire.targets import Target, frame_name
 from .framed_pose import FramedPose, drawable
 from .latest_tf import STATIC
 from .scene import Scene
 
-_TARGETS = (
-    ("target_pose", PoseStamped, decode.pose),
-    ("target_pose_with_covariance", PoseWithCovarianceStamped, decode.pose),
-    ("target_orientation", QuaternionStamped, decode.orientation),
-    ("target_imu", Imu, decode.imu),
-    ("target_odom", Odometry, decode.odometry),
-)
 _OUTPUTS = (
     ("smoothed_orientation", QuaternionStamped, decode.orientation),
     ("smoothed_pose", PoseStamped, decode.pose),
@@ -55,7 +42,7 @@ class Listener:
         self._static = latched(TFMessage, "/tf_static", _TF_DEPTH)
         self._settled = latched(Bool, "settled", 1)
         self._outputs = {passive(kind, topic, 1): read for topic, kind, read in _OUTPUTS}
-        self._targets = {passive(kind, topic, 1): read for topic, kind, read in _TARGETS}
+        self._targets = {passive(kind, topic, 1): read for topic, kind, read in POSE_TOPICS}
         self._bodies = passive(TFMessage, "target_tf", _TF_DEPTH)
         self._paths = PolledSubscription(node, Path, "target_path", 1)  # Large, and sent once.
         self._twists = passive(TwistStamped, "target_twist", 1)
@@ -97,7 +84,7 @@ class Listener:
 def _decoded(source: PolledSubscription, read: Callable[[bytes], Any]) -> Iterator[Any]:
     """What cannot be read is left out: the node says why."""
     for data, _ in source.take():
-        with suppress(TargetRefused, struct.error):
+        with suppress(TargetRefused):
             yield read(data)
 
 
@@ -115,7 +102,7 @@ def _poses(sources: Mapping[PolledSubscription, Callable[[bytes], Target]]) -> I
 
 def _transforms(source: PolledSubscription) -> Iterator[tuple[str, FramedPose]]:
     newest: dict[bytes, Target] = {}
-    for transforms in _decoded(source, partial(decode.transforms, limit=decode.MAX_TRANSFORMS)):
+    for transforms in _decoded(source, decode.transforms):
         newest.update(transforms)
     for child, target in newest.items():
         with suppress(TargetRefused):

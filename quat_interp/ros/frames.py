@@ -1,4 +1,6 @@
-"""The name of RViz's fixed frame, for code that must not import ROS."""
+"""The frame names that the node and its tools choose themselves. Needs no ROS."""
+
+DEFAULT_PARENT = "world"  # Where neither parent_frame nor a target names one.
 
 
 def view_frame(namespace: str) -> str:
