@@ -103,7 +103,7 @@ class Loop:
             self.tf_bodies.clear()
             self.main.reset()
             self.publishers.publish_settled(False)
-        return "Forgot the pose and all targets"
+        return "Cleared the output pose and all targets"
 
     def _engage(self, now_ns: int, is_pressed: bool) -> None:
         self.holds.hear_button(now_ns, is_pressed, self.context.settings.timeout)

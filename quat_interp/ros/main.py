@@ -18,7 +18,7 @@ _RETRY_SECONDS = 0.01  # So that a callback which keeps failing does not take a 
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Run the node until Ctrl-C or SIGTERM. Returns 0, 2 for bad arguments, 1 if the tick dies."""
+    """Run the node until Ctrl-C or SIGTERM. Returns 0, 2 for bad arguments, 1 if the tick fails."""
     # With shared memory, Fast DDS may block a publish for 333 ms when a process joins or leaves.
     os.environ.setdefault("FASTDDS_BUILTIN_TRANSPORTS", "UDPv4")
     return run(_make_node, argv, _serve)
@@ -53,7 +53,7 @@ def _serve(node: Any, stop: Stop) -> int:
     try:
         node.loop.run(stop)
     except Exception:
-        node.get_logger().fatal(f"The tick died: {traceback.format_exc()}")
+        node.get_logger().fatal(f"The control loop failed: {traceback.format_exc()}")
         return 1
     finally:
         stop.ask()

@@ -45,7 +45,7 @@ def check_frames(settings: Settings) -> Settings:
 
 
 def refuse_unused_qos_overrides(node: Node) -> None:
-    """Call once every topic exists. Overrides for other nodes' topics are none of our business."""
+    """Call once every topic exists. Overrides for other nodes' topics are ignored."""
     subscribed = [each.topic_name for each in node.subscriptions]
     subscribed += map(node.resolve_topic_name, _SUBSCRIBED_ON_DEMAND)
     advice = {
@@ -66,7 +66,7 @@ def refuse_unused_qos_overrides(node: Node) -> None:
             continue
         if endpoint in advice:
             raise SettingError(f"{name} is not supported: {advice[endpoint]}")
-        node.get_logger().info(f"Ignoring {name}: it names none of this node's topics in full")
+        node.get_logger().info(f"Ignoring {name}: this node has no topic with that full name")
 
 
 def accept_changes(node: Node, apply: Callable[[dict[str, Any]], None]) -> None:

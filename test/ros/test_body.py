@@ -94,7 +94,7 @@ def test_a_target_in_the_outputs_own_frame_is_refused(make_body, poses, settings
     body, poses["grip"] = make_body(child_frame="grip", **settings), CAMERA
     body.offer(NOW, goal(b"map", 0.0), "test")
     assert not body.offer(NOW, goal(b"/grip", 0.1), "test")
-    assert "would chase itself" in body.refusal.reason
+    assert "would be a feedback loop" in body.refusal.reason
 
 
 @pytest.mark.parametrize(

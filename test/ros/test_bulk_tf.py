@@ -82,7 +82,7 @@ def make(network, request, caplog):
     with rotation.use_backend(request.param):
         yield lambda **settings: Bench(node, **settings)
     node.destroy_node()
-    assert "in this process" not in str(caplog.get_records("call"))
+    assert "child process failed" not in str(caplog.get_records("call"))
 
 
 def test_bulk_reading_and_writing_agree_with_rclpy_for_every_padding():

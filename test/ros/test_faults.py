@@ -57,7 +57,7 @@ def test_publisher_dies_and_returns_and_the_node_is_suspended(rig):
     assert gaps(messages).min() > 0.0004  # No burst.
     assert_safe(messages)
     assert int(rig.diagnosis()["missed_ticks"]) > 900
-    rig.until_logged("The tick stalled")
+    rig.until_logged("The control loop stalled")
 
 
 def test_stalled_reliable_subscriber_does_not_hold_up_the_tick(rig):

@@ -61,7 +61,7 @@ def test_joints_are_put_in_one_order_and_others_are_refused():
     pairing.hear_values(0, Grips(0, ("b", "a"), [(4, 3)]))
     assert list(pairing.due(0, 0, awaits_tf=False)) == [(1, 2), (3, 4)]
     for names, row, reason in (
-        (("a", "c"), (1, 2), r"\['a', 'c'\], and were \['a', 'b'\]"),
+        (("a", "c"), (1, 2), r"\['a', 'c'\], but earlier messages had \['a', 'b'\]"),
         (("a", "b"), (1,), "one position for each"),
         ((), (), "one position for each"),
     ):
@@ -75,7 +75,7 @@ def test_a_gripper_path_that_fits_no_path_is_refused():
     with pytest.raises(TargetRefused, match="header stamp"):
         pairing.hear_path(0, Grips(0, (), [(1,)]))
     pairing.hear_path(0, Grips(7, (), [(1,)]))
-    assert pairing.rows_for(path) is None and "1 points, and its path 2" in reasons.pop()
+    assert pairing.rows_for(path) is None and "1 points, but its path has 2" in reasons.pop()
     pairing.hear_path(0, Grips(8, (), [(1,), (2,)]))
     assert pairing.rows_for(path) is None
     assert not list(pairing.due(1000 * MS, 7, awaits_tf=False)) and not reasons

@@ -58,7 +58,7 @@ def test_exits_non_zero_if_the_tick_dies(start):
     )
     rig = start(program=("-c", sabotaged), may_fail=True)
     assert rig.process.popen.wait(PATIENCE) == 1
-    assert "The tick died" in rig.log and "ZeroDivisionError" in rig.log
+    assert "The control loop failed" in rig.log and "ZeroDivisionError" in rig.log
 
 
 @pytest.mark.parametrize("missing", ["Publisher.publish_raw", "WaitSet.add_subscription"])

@@ -22,7 +22,7 @@ def test_both_kinds_of_publisher_are_heard_and_no_message_counts_twice(start):
     reliable.publish(pose(yaw(20)))
     rig.until(lambda: is_at(poses.last, yaw(20)))
     assert rig.diagnosis()["refused"] == "20"
-    assert "cannot be heard" not in rig.log
+    assert "Cannot receive" not in rig.log
 
 
 def test_publisher_of_the_wrong_type_is_named(start):
@@ -39,7 +39,7 @@ def test_latched_goal_sent_before_the_node_and_mismatches_named(start):
     rig.until(lambda: is_at(poses.last, yaw(25)))
 
     rig.publisher(PoseStamped, "target_pose", wait=False)
-    rig.until_logged(f"{rig.namespace}/target_pose cannot be heard: its QoS durability")
+    rig.until_logged(f"publisher on {rig.namespace}/target_pose: its QoS durability")
     rig.node.create_subscription(PoseStamped, "smoothed_pose", lambda _: None, LATCHED)
     rig.until_logged("smoothed_pose will receive nothing: its QoS durability")
     rig.diagnosis(lambda report: "target_durability" in report["message"])

@@ -65,7 +65,7 @@ def test_a_robot_that_is_guided_by_hand_is_never_pulled_back(arm):
 
     arm.rig.call("hold")
     arm.is_stuck, arm.x = True, 0.55
-    assert arm.until_said("pose was forgotten")["displacements"] == "1"
+    assert arm.until_said("was moved away")["displacements"] == "1"
     arm.forget_commands()
     arm.rig.call("resume")
     arm.is_stuck = False

@@ -59,8 +59,9 @@ def test_cross_check_passes_and_can_fail(start, precision):
     targets.publish(pose(yaw(70)))
     report = rig.diagnosis(lambda report: report["tf2_check"] == "failed")
     assert report["level"] == DiagnosticStatus.ERROR
-    assert "tf2 interpolates a segment of 60 deg" in report["message"]
-    assert "tf2 cross-check failed" in rig.log
+    assert "tf2's slerp of a segment of 60 deg" in report["message"]
+    (line,) = (line for line in rig.log.splitlines() if "tf2 cross-check failed" in line)
+    assert "[ERROR]" in line
     assert rig.set(nlerp_threshold="auto").successful
     rig.diagnosis(lambda r: r["tf2_check"] == "passed" and r["level"] != DiagnosticStatus.ERROR)
 
@@ -108,7 +109,7 @@ def test_slow_tf_and_stamps_from_another_clock_use_the_newest_transform(start):
     simulation.targets.publish(pose(yaw(0), frame="map"))
     simulation.begin(200.0)
     simulation.targets.publish(pose(yaw(0), frame="camera"))
-    rig.diagnosis(lambda report: "wait for tf from 'camera' to 'map'" in report["message"])
+    rig.diagnosis(lambda report: "waiting for tf from 'camera' to 'map'" in report["message"])
 
     for degrees, offset in ((5, 0), (10, -100), (15, 5)):
 

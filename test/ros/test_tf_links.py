@@ -72,7 +72,7 @@ def test_a_lagging_tf_is_used_and_its_lag_is_given():
 
 @pytest.mark.parametrize(("rate", "later"), [(50, 0.02), (50, 0.15), (10, 0.39), (2, 0.09)])
 def test_a_target_ahead_of_a_fast_tf_waits_for_the_exact_transform(rate, later):
-    with pytest.raises(NoTransform, match="due any moment"):
+    with pytest.raises(NoTransform, match="has not arrived yet"):
         robot(rate, offset=-0.005).check_newest("map", "camera", ns(NOW + later), ns(NOW + later))
 
 

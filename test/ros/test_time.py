@@ -44,7 +44,7 @@ def test_waits_for_the_clock_and_repeats_no_stamp(simulation):
         simulation.clock.publish(clock(simulation.now))
         rig.sleep(0.01)
     assert len(simulation.poses) == count
-    rig.diagnosis(lambda report: "Simulated time stands still" in report["message"])
+    rig.diagnosis(lambda report: "Simulated time is paused" in report["message"])
     simulation.run(0.6)
     assert is_at(simulation.poses.last, yaw(20))
     assert_safe(simulation.poses.messages)

@@ -72,7 +72,8 @@ class FramedBody:
                 frame = frame_name(target.frame) or self.parent or DEFAULT_PARENT
                 if frame == self.child:
                     raise TargetRefused(
-                        "frame", f"its frame {frame!r} is the output, which would chase itself"
+                        "frame",
+                        f"its frame {frame!r} is the output frame, which would be a feedback loop",
                     )
                 if self.parent and frame != self.parent:
                     self._wait_for_tf(now_ns, _Waiting(time.monotonic(), frame, source, target))
@@ -150,13 +151,15 @@ class FramedBody:
 
     def _report_wait(self, waiting: _Waiting, why: NoTransform) -> None:
         if isinstance(why, StaleTransform) or time.monotonic() - waiting.since > _TF_OVERDUE:
-            text = f"Targets wait for tf from {waiting.frame!r} to {self.parent!r}: {why}"
+            text = f"Targets are waiting for tf from {waiting.frame!r} to {self.parent!r}: {why}"
             self.context.log.incident("tf_wait", text)
 
     def _overtake(self, count: int) -> None:
         """Drop the oldest waiting targets: placed later, they would turn the output back."""
         for _ in range(count):
-            source, reason = self._give_up(0, "a newer target came first", is_replaced=True)
+            source, reason = self._give_up(
+                0, "a newer target was followed in the meantime", is_replaced=True
+            )
             self.context.log.refuse("frame", source, reason)
 
     def _give_up(self, index: int, why: object, is_replaced: bool = False) -> tuple[str, str]:

@@ -37,7 +37,9 @@ class GripperPairing:
 
     def hear_path(self, now_ns: int, grips: Grips) -> None:
         if not grips.stamp_ns:
-            raise TargetRefused("gripper", "it needs the header stamp of its path, and not zero")
+            raise TargetRefused(
+                "gripper", "its header stamp is zero; give it and its path the same stamp"
+            )
         self._path, self.is_waiting = (now_ns, self._in_order(grips)), True
 
     def note_refused(self, stamp_ns: int) -> None:
@@ -52,7 +54,7 @@ class GripperPairing:
         rows, self._path = self._path[1].rows, None
         if len(rows) == len(path.stamps_ns):
             return rows
-        self._refuse(f"it has {len(rows)} points, and its path {len(path.stamps_ns)} poses")
+        self._refuse(f"it has {len(rows)} points, but its path has {len(path.stamps_ns)} poses")
         return None
 
     def due(self, now_ns: int, followed_ns: int, awaits_tf: bool) -> Iterator[Floats]:
@@ -72,7 +74,7 @@ class GripperPairing:
             values.popleft()
         if self._path and not awaits_tf and abs(now_ns - self._path[0]) > PATH_PATIENCE_NS:
             self._path = None
-            self._refuse("no path that is playing has its header stamp")
+            self._refuse("no path being followed has the same header stamp")
         self.is_waiting = bool(values or self._path)
 
     def _in_order(self, grips: Grips) -> Grips:
@@ -86,7 +88,8 @@ class GripperPairing:
             raise TargetRefused(
                 "gripper",
                 f"its joints are {list(names) or width!s:.80},"
-                f" and were {list(self.names) or self._width!s:.80}; ~/reset forgets those",
+                f" but earlier messages had {list(self.names) or self._width!s:.80};"
+                " call ~/reset to change them",
             )
         if names == self.names:
             return grips

@@ -71,6 +71,8 @@ def _compiled(spaces: Spaces, backend: str) -> RowKernels:
         return compile_elsewhere(spaces, backend)
     except Exception as error:  # A late tick is better than bodies that never come out.
         logging.getLogger("quat_interp").warning(
-            "Compiling for many bodies in this process, on NumPy, since: %s", error
+            "Compiling the batch in a child process failed (%s). "
+            "Compiling it here, for NumPy, which may delay the output",
+            error,
         )
         return kernels_on(spaces, "numpy")

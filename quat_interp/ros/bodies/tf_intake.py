@@ -134,7 +134,9 @@ class TfIntake:
             if not (name := frame_name(child)):
                 raise TargetRefused("frame", "its child_frame_id is empty")
             if name + settings.body_suffix == settings.child_frame:
-                raise TargetRefused("frame", f"{name!r} would be published as child_frame is")
+                raise TargetRefused(
+                    "frame", f"{name!r} with body_suffix is the same as child_frame"
+                )
         except TargetRefused as refusal:
             self._context.log.refuse(refusal.cause, "a transform on target_tf", refusal)
             return ""

@@ -103,7 +103,7 @@ class TfLinks:
             elif behind_ns > grace_ns:
                 lag_ns = max(lag_ns, behind_ns)
         if is_due and not lag_ns:
-            raise NoTransform("the transform for its stamp is due any moment")
+            raise NoTransform("the transform for its stamp has not arrived yet")
         return lag_ns * 1e-9
 
     def _between(self, parent: str, frame: str) -> list[bytes]:

@@ -99,7 +99,8 @@ class TfLookups:
         if self._links.passes_through(parent, frame, child):
             raise TargetRefused(
                 "frame",
-                f"its frame {frame!r} moves with the output {child!r}, which would chase itself",
+                f"its frame {frame!r} moves with the output {child!r},"
+                " which would be a feedback loop",
             )
         if stamp_ns > 0:
             with suppress(NoTransform):
@@ -108,7 +109,9 @@ class TfLookups:
 
     def _newest(self, parent: str, frame: str, stamp_ns: int, now_ns: int) -> Pose:
         if lag := self._links.check_newest(parent, frame, stamp_ns, self._clock.to_stamp(now_ns)):
-            text = f"tf from {frame!r} to {parent!r} is {lag:.1f} s behind; using its newest"
+            text = (
+                f"tf from {frame!r} to {parent!r} is {lag:.1f} s behind; using the latest transform"
+            )
             self._log.incident("tf_lag", text)
         return self._look_up(parent, frame, 0)
 

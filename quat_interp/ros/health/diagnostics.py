@@ -25,8 +25,8 @@ class BodyState(NamedTuple):
     status: Status
     has_output: bool = True
     has_position: bool = True
-    refusal: Refusal | None = None  # Of its newest target.
-    stream_ended: bool = False  # On purpose.
+    refusal: Refusal | None = None  # Set if its newest target was refused.
+    stream_ended: bool = False  # Its sender marked the end of the stream.
 
 
 class MainState(NamedTuple):
@@ -34,10 +34,10 @@ class MainState(NamedTuple):
 
     has_target: bool = True
     follows_path: bool = False
-    is_outside: bool = False  # Its newest target is, of the workspace.
+    is_outside: bool = False  # Its newest target is outside the workspace.
     awaiting_start: bool = False
-    start_frame: str | None = None  # The one that it started from.
-    robot_trouble: str = ""  # Why tf does not give that.
+    start_frame: str | None = None  # The frame that the output started from.
+    robot_trouble: str = ""  # Why tf has no transform for that frame.
     robot_waits: int = 0  # Rises while the output waits for the robot.
     is_displaced: bool = False
 
@@ -67,12 +67,12 @@ class Snapshot:
     main: MainState = field(default_factory=MainState)
     button_died: bool = False
     refused: Mapping[str, int] = field(default_factory=dict)
-    findings: Mapping[str, str] = field(default_factory=dict)  # Worded by their finders, by kind.
+    findings: Mapping[str, str] = field(default_factory=dict)  # Other warnings, by their kind.
     tf2: Tf2State = field(default_factory=Tf2State)
 
 
 class Problem(NamedTuple):
-    """One with a `kind` is also logged, once for each kind."""
+    """A sentence of the report. If it has a `kind`, it is also logged, once for each kind."""
 
     text: str
     kind: str = ""
@@ -98,7 +98,7 @@ def diagnose(history: Sequence[Snapshot]) -> Report:
         *_timing_problems(history),
         *(Problem(text, kind) for kind, text in now.findings.items()),
     ]
-    # Of many bodies with the same problem, the first speaks for all.
+    # A problem that many bodies share is reported for the first only.
     unique: dict[str, Problem] = {}
     for problem in found:
         unique.setdefault(problem.kind or problem.text, problem)
@@ -116,15 +116,15 @@ def waiting_for(now: Snapshot) -> str:
         return "Waiting for /clock, because use_sim_time is true"
     if now.main.awaiting_start and main.parent:
         why = f": {now.main.robot_trouble}" if now.main.robot_trouble else ""
-        return f"Waiting for tf to give start_frame {start_frame!r} in {main.parent!r}{why}"
+        return f"Waiting for a transform for start_frame {start_frame!r} in {main.parent!r}{why}"
     if (main.has_output and now.main.has_target) or len(now.bodies) > 1:
         return ""
     if now.main.has_target and not now.main.awaiting_start:
         if now.holding:
-            return "Waiting for the hold to end, before the first output"
+            return "Waiting for the hold to end before publishing the first pose"
         if now.main.robot_trouble:
-            return "Waiting for the robot's tf, before the first output"
-    then = f", then for start_frame {start_frame!r} in its frame" if now.main.awaiting_start else ""
+            return "Waiting for the robot's transform before publishing the first pose"
+    then = f", then for tf to start_frame {start_frame!r}" if now.main.awaiting_start else ""
     return f"Waiting for a target on {', '.join(now.input_topics)}{then}"
 
 
@@ -148,34 +148,37 @@ def _tf2_problems(before: Snapshot, now: Snapshot) -> Iterator[Problem]:
 def _robot_problems(before: Snapshot, now: Snapshot) -> Iterator[Problem]:
     main, status, frame = now.main, now.bodies[0].status, now.main.start_frame
     if main.robot_trouble and not main.awaiting_start:
-        text = f"The output is stopped until tf gives the robot again: {main.robot_trouble}"
+        text = f"The output is stopped until the robot's transform returns: {main.robot_trouble}"
         yield Problem(text, "robot_lost", is_error=True)
     elif status.waiting_for_robot or main.robot_waits > before.main.robot_waits:
         text = (
-            f"The output waits for the robot: {frame!r} is beyond max_tracking_distance"
-            " or max_tracking_angle from it"
+            f"The output waits for the robot: {frame!r} is further from it than"
+            " max_tracking_distance or max_tracking_angle"
         )
         yield Problem(text, "robot_far")
     if main.is_displaced or status.displacements > before.bodies[0].status.displacements:
-        text = f"The robot's {frame!r} is away from the resting output, whose pose was forgotten"
+        text = (
+            f"The robot's {frame!r} was moved away while the output was at rest."
+            " The next move will start from the robot's new pose"
+        )
         yield Problem(text, "displaced")
     if not main.awaiting_start and frame != now.settings.start_frame:
-        yield Problem("start_frame has changed, which takes effect at ~/reset", "start_frame")
+        yield Problem("start_frame has changed; call ~/reset to apply it", "start_frame")
     if main.is_outside:
-        yield Problem("The newest target is outside the workspace, so the output stops short")
+        yield Problem("The newest target is outside the workspace, so the output stops at its edge")
     if now.button_died:
-        yield Problem("Holding, because the stream on engage stopped while true", "engage")
+        yield Problem("Holding, because messages on engage stopped arriving", "engage")
 
 
 def _refusal_problems(before: Snapshot, now: Snapshot) -> Iterator[Problem]:
     if count := sum(now.refused.values()) - sum(before.refused.values()):
-        yield Problem(f"Refused {count} targets")
+        yield Problem(f"Refused {count} target{'s' if count > 1 else ''} in the last second")
     refused = [(body, body.refusal) for body in now.bodies if body.refusal]
     for body, (cause, _, in_a_row) in refused:
         if cause == "too_far" and in_a_row >= LOCKED_OUT_AFTER and body.has_position:
             text = (
-                f"Every target for {body.child!r} is beyond max_target_distance from the output."
-                " If it is the output that is wrong, call ~/reset"
+                f"Every target for {body.child!r} is further than max_target_distance from the"
+                " output. If the targets are right, call ~/reset to start from them"
             )
             yield Problem(text, "locked_out", is_error=True)
     for body, refusal in refused[:1]:
@@ -195,34 +198,36 @@ def _motion_problems(before: Snapshot, now: Snapshot) -> Iterator[Problem]:
             is_path = body is now.bodies[0] and now.main.follows_path
             is_awaited = status.clock_offset > 0 and (is_path or now.settings.mode == "timed")
             effect = (
-                "the output may be that late" if is_awaited else "following them by arrival time"
+                "the output may be delayed by that much"
+                if is_awaited
+                else "following them by arrival time"
             )
             text = (
                 f"Target stamps are {status.clock_offset:+.3f} s from this node's clock;"
-                f" {effect}. Check use_sim_time and clock sync"
+                f" {effect}. Check use_sim_time and clock synchronisation"
             )
             yield Problem(text, "clock_offset")
         if status.stale and status.streaming and not body.stream_ended:
             yield Problem("The stream of targets has stopped")
     if (stalls := _stalls(now)) > _stalls(before):
-        text = f"The tick stalled, and the output resumed from rest ({stalls} stalls so far)"
+        text = f"The control loop stalled, and the output resumed from rest ({stalls} so far)"
         if stalls > _stalls(before) + 1:
             text += ". It keeps stalling, which makes the output slow"
         yield Problem(text, "stall")
     if len(now.bodies) > 1 and not now.settings.tf_rate:
-        yield Problem("Frames from target_tf have no output, because tf_rate is 0", "tf_rate")
+        yield Problem("Frames from target_tf are not published, because tf_rate is 0", "tf_rate")
 
 
 def _timing_problems(history: Sequence[Snapshot]) -> Iterator[Problem]:
     *_, before, now = history
     if now.simulated and now.now_ns and now.now_ns == before.now_ns:
-        yield Problem("Simulated time stands still, so nothing is published")
+        yield Problem("Simulated time is paused, so nothing is published")
     rates = [_rate_if_short(*pair) for pair in pairwise(history)][-SLOW_REPORTS:]
     if len(rates) == SLOW_REPORTS and None not in rates:
         why = "the CPU is too busy"
         if now.simulated:
-            why = f"/clock is sent too seldom, or {why}"
-        text = f"Ticking at {rates[-1]:.0f} Hz, short of rate {now.settings.rate:g}: {why}"
+            why = f"/clock is published too slowly, or {why}"
+        text = f"Running at {rates[-1]:.0f} Hz, but rate is {now.settings.rate:g}: {why}"
         yield Problem(text, "rate")
 
 

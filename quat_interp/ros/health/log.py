@@ -5,7 +5,7 @@ from collections import Counter
 from typing import Any
 
 _QUIET_SECONDS = 5.0  # Between two lines of one kind.
-_OVER_AFTER_SECONDS = 60.0  # A problem that stays away this long is news when it returns.
+_OVER_AFTER_SECONDS = 60.0  # A problem that was absent this long is logged again.
 
 
 class ThrottledLog:
@@ -34,11 +34,14 @@ class ThrottledLog:
         incidents, self._incidents = self._incidents, {}
         return incidents
 
-    def warn_once(self, kind: str, text: str) -> None:
+    def log_once(self, kind: str, text: str, is_error: bool) -> None:
         """Log a lasting problem once, even if it comes and goes."""
         now = time.monotonic()
         if now > self._known_until.get(kind, 0.0):
-            self.logger.warning(text)
+            if is_error:  # rclpy allows each call site only one severity.
+                self.logger.error(text)
+            else:
+                self.logger.warning(text)
         self._known_until[kind] = now + _OVER_AFTER_SECONDS
 
     def _may_repeat(self, kind: str) -> bool:

@@ -45,7 +45,7 @@ class Reporter:
         report = diagnostics.diagnose(self._history)
         for problem in report.problems:
             if problem.kind:
-                self._loop.log.warn_once(problem.kind, problem.text)
+                self._loop.log.log_once(problem.kind, problem.text, problem.is_error)
         if self._publisher.get_subscription_count():
             self._publish(report, self._loop.clock.to_stamp(self._history[-1].now_ns))
 
@@ -94,7 +94,7 @@ class Reporter:
     def _graph_findings(self, bodies: list[BodyState]) -> Iterator[tuple[str, str]]:
         for source in self._loop.subscriptions.inputs:
             if why := source.mismatch:
-                yield source.topic, f"A publisher on {source.topic} cannot be heard: {why}"
+                yield source.topic, f"Cannot receive from a publisher on {source.topic}: {why}"
         for monitor in self._commands:
             if monitor.look(bodies[0].has_output, lambda messages: "any message"):
                 yield monitor.topic, f"Another node also publishes {monitor.topic}"

@@ -38,18 +38,18 @@ class Tf2Check:
         if self._buffer is None:
             return
         try:
-            errors = {"reads back our transform": self._read_back_error(sent, sample)}
+            errors = {"the transform read back from tf2": self._read_back_error(sent, sample)}
             if segment is not None and segment.angle < _NEARLY_HALF_TURN:
-                what = f"interpolates a segment of {math.degrees(segment.angle):.3g} deg"
+                what = f"tf2's slerp of a segment of {math.degrees(segment.angle):.3g} deg"
                 errors[what] = self.slerp_error(segment)
             faults = [
-                f"tf2 {what} {error:.2g} rad away from us (tf2_check_tolerance is {tolerance:g})"
+                f"{what} differs by {error:.2g} rad (tf2_check_tolerance is {tolerance:g})"
                 for what, error in errors.items()
                 if not error <= tolerance
             ]
             self.error = max(errors.values())
         except tf2_ros.TransformException as error:
-            faults = [f"tf2 rejects our transform: {error}"]
+            faults = [f"tf2 rejects the published transform: {error}"]
         self.checks += 1
         self.state = "failed" if faults else "passed"
         if faults:

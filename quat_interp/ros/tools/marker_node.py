@@ -50,7 +50,7 @@ class MarkerNode(Node):
 
             self._handle = handle.Handle(self, self._on_dragged)
         else:
-            self.get_logger().warning("There is no handle to drag: install interactive_markers")
+            self.get_logger().warning("Install interactive_markers to drag targets in RViz")
         steady = Clock(clock_type=ClockType.STEADY_TIME)  # Goes on when /clock pauses.
         self._draw_timer = self.create_timer(1 / _DRAW_RATE, self._draw, clock=steady)
         self._draw_timer.cancel()

@@ -211,7 +211,7 @@ class Scene:
 
     def _why_empty(self) -> str:
         if (settings := self.settings) is None:
-            return "No node yet"
+            return "Waiting for the node"
         if settings.start_frame is None:
             return "No target yet\n\nDragging needs start_frame, or start_orientation"
         if settings.parent_frame is None and not self._target_frame:
