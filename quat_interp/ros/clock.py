@@ -12,8 +12,8 @@ from .transport.polled import PolledSubscription
 from .wire import decode
 
 _STEP_NS = 1_000_000  # The system clock has stepped when it is this far from where it should be.
-_LONGEST_WAIT = 0.02  # Inputs are read, and a stop is noticed, at least this often.
-_SHORTEST_WAIT = 2e-5  # Even an overloaded tick lets services and diagnostics run.
+_LONGEST_WAIT_SECONDS = 0.02  # Inputs are read, and a stop is noticed, at least this often.
+_SHORTEST_WAIT_SECONDS = 2e-5  # Even an overloaded tick lets services and diagnostics run.
 
 
 class NodeClock:
@@ -80,20 +80,20 @@ class NodeClock:
     def wait_until(self, deadline_ns: int, subscriptions: Sequence[Any]) -> None:
         """Return by the deadline or when simulated time moves; sooner for a message."""
         if self._clock_topic is not None:
-            self._wait_set.wait(self._clock_topic.subscriptions, _LONGEST_WAIT)
+            self._wait_set.wait(self._clock_topic.subscriptions, _LONGEST_WAIT_SECONDS)
             for data, _ in self._clock_topic.take():
                 if (time_ns := decode.clock(data)) is not None:
                     self.jumps += time_ns < self._simulated_ns
                     self._simulated_ns = time_ns
             return
         seconds = (deadline_ns - self._origin_ns - time.monotonic_ns()) * 1e-9
-        if seconds > _LONGEST_WAIT:
+        if seconds > _LONGEST_WAIT_SECONDS:
             # Never leave a sliver, whose overshoot would make the tick late.
-            seconds = min(seconds / 2, _LONGEST_WAIT)
-        if subscriptions and seconds > _SHORTEST_WAIT:
+            seconds = min(seconds / 2, _LONGEST_WAIT_SECONDS)
+        if subscriptions and seconds > _SHORTEST_WAIT_SECONDS:
             self._wait_set.wait(subscriptions, seconds)
         else:
-            time.sleep(max(seconds, _SHORTEST_WAIT))
+            time.sleep(max(seconds, _SHORTEST_WAIT_SECONDS))
 
 
 def _system_minus_monotonic() -> int:

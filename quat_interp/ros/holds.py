@@ -10,7 +10,7 @@ class Holds:
 
     def __init__(self) -> None:
         self.by_service = self.by_button = False
-        self.button_is_streamed = self.button_died = False
+        self.button_is_streamed = self.button_timed_out = False
         self._pressed_ns = self._presses = 0
 
     @property
@@ -20,17 +20,17 @@ class Holds:
     def hear_button(self, now_ns: int, is_pressed: bool, timeout: float) -> None:
         in_a_row = self._presses + 1 if now_ns - self._pressed_ns <= timeout * 1e9 else 1
         self._pressed_ns, self._presses = now_ns, in_a_row if is_pressed else 0
-        self.by_button, self.button_died = not is_pressed, False
+        self.by_button, self.button_timed_out = not is_pressed, False
         self.button_is_streamed = self._presses >= STREAMED_AFTER
 
     def check_button(self, now_ns: int, timeout: float) -> None:
         """Call while `button_is_streamed`."""
         self._pressed_ns = min(self._pressed_ns, now_ns)  # The clock may have gone back.
         if now_ns - self._pressed_ns > timeout * 1e9:
-            self.by_button, self.button_died, self.button_is_streamed = True, True, False
+            self.by_button, self.button_timed_out, self.button_is_streamed = True, True, False
 
     def resume(self, button_has_sender: bool) -> None:
         """A released button outranks the service, unless nobody is left to press it."""
         self.by_service = False
         if not button_has_sender:
-            self.by_button = self.button_died = False
+            self.by_button = self.button_timed_out = False

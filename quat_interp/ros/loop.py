@@ -10,7 +10,7 @@ from rclpy.node import Node
 
 from ..motion.ticks import HANDOVER
 from ..settings import SettingError, Settings
-from .bodies.body import TF_PATIENCE, BodyContext, tf_message
+from .bodies.body import TF_WAIT_SECONDS, BodyContext, tf_message
 from .bodies.main_body import MainBody
 from .bodies.tf_bodies import TfBodies
 from .bodies.tf_lookups import TfLookups, tf2_ros
@@ -26,7 +26,7 @@ from .wire import encode
 
 _SWEEP_SECONDS = 0.019  # How often to look for new publishers, subscribers and transforms.
 _DROP_SECONDS = 0.5  # How often to look for silent bodies, which takes a pass over all of them.
-_LONGEST_FEED = 0.01  # Seconds of one tick that the targets of many bodies may take.
+_LONGEST_FEED_SECONDS = 0.01  # Seconds of one tick that the targets of many bodies may take.
 
 
 class Loop:
@@ -37,8 +37,8 @@ class Loop:
         self.log = log = ThrottledLog(node.get_logger())
         self.clock = clock = NodeClock(node, 2 * len(INPUTS))  # Reliable and best-effort.
         self._lookups = lookups = TfLookups(node, clock, log)
-        patience = TF_PATIENCE if tf2_ros else 0.0
-        self.context = BodyContext(settings, clock, log, lookups.target_frame, patience)
+        tf_wait_seconds = TF_WAIT_SECONDS if tf2_ros else 0.0
+        self.context = BodyContext(settings, clock, log, lookups.target_frame, tf_wait_seconds)
         self.pacer = Pacer(settings.rate, settings.tf_rate)
         self.main = MainBody(self.context, lookups.robot_pose)
         self.tf_bodies = TfBodies(self.context)
@@ -126,9 +126,9 @@ class Loop:
                     )
 
     def _sweep(self, seconds: float, has_time: bool) -> None:
-        """The chores that need not be done at every tick."""
+        """Slower work: look for new publishers and subscribers, and read the quiet topics."""
         self._next_sweep = seconds + _SWEEP_SECONDS
-        self.publishers.find_readers()
+        self.publishers.check_subscribers()
         self.subscriptions.survey()
         if has_time:
             self._read_inputs(sweep=True)
@@ -140,11 +140,11 @@ class Loop:
 
     def _read_inputs(self, sweep: bool) -> None:
         try:
-            self._pass_on_targets(sweep)
+            self._deliver_targets(sweep)
         except Exception:  # Whatever a message holds, the motion goes on.
             self.log.refuse("error", "a message", traceback.format_exc())
 
-    def _pass_on_targets(self, sweep: bool) -> None:
+    def _deliver_targets(self, sweep: bool) -> None:
         main, tf_bodies, lookups = self.main, self.tf_bodies, self._lookups
         taken = self.subscriptions.take(sweep)
         if not (taken or sweep or tf_bodies.has_targets or lookups.listening):
@@ -156,7 +156,9 @@ class Loop:
         if taken:
             self.router.deliver(taken, earliest_ns, now_ns)
         if tf_bodies.has_targets:
-            tf_bodies.feed(earliest_ns, now_ns, min(self.pacer.period_ns * 0.5e-9, _LONGEST_FEED))
+            tf_bodies.feed(
+                earliest_ns, now_ns, min(self.pacer.period_ns * 0.5e-9, _LONGEST_FEED_SECONDS)
+            )
         if main.waiting:
             main.retry(now_ns)
         if sweep:
@@ -172,7 +174,7 @@ class Loop:
             self.main.drop_waiting("the clock jumped")
             self.tf_bodies.drop_waiting("the clock jumped")
             if now_ns < before_ns - HANDOVER * 1e9:
-                self.main.void_schedule()
+                self.main.abort_scheduled_goal()
         return now_ns
 
     def _tick(self, now_ns: int) -> None:

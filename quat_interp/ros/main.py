@@ -13,7 +13,7 @@ from typing import Any
 
 from .process import Stop, run
 
-_GIL_TURN_SECONDS = 2e-4  # The longest that a service or timer keeps the tick waiting.
+_GIL_SWITCH_SECONDS = 2e-4  # The longest that a service or timer keeps the tick waiting.
 _RETRY_SECONDS = 0.01  # So that a callback which keeps failing does not take a whole core.
 
 
@@ -44,7 +44,7 @@ def _serve(node: Any, stop: Stop) -> int:
                 node.loop.log.warn("callback", f"A callback failed: {traceback.format_exc()}")
                 time.sleep(_RETRY_SECONDS)
 
-    sys.setswitchinterval(_GIL_TURN_SECONDS)
+    sys.setswitchinterval(_GIL_SWITCH_SECONDS)
     with suppress(OSError):  # Linux lets a sleep run 50 us over: a quarter of a tick at 5 kHz.
         Path("/proc/self/timerslack_ns").write_text("1000")
     gc.freeze()  # A full collection would otherwise walk every imported module, mid-motion.

@@ -36,7 +36,7 @@ class InterpNode(Node):
         parameters.accept_changes(self, self._apply)
         for command in (loop.hold, loop.resume, loop.reset):
             self.create_service(Trigger, f"~/{command.__name__}", partial(self._serve, command))
-        health.say_what_is_awaited()
+        health.log_waiting_state()
 
     def _apply(self, request: dict[str, Any]) -> None:
         loop = self.loop

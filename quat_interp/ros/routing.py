@@ -37,7 +37,7 @@ class _Route(NamedTuple):
     message_type: type
     handle: Callable[[PolledSubscription, int, Delivery], None]
     depth: int = STREAM_DEPTH
-    is_stream: bool = True  # Its newest message makes the older ones dispensable.
+    is_stream: bool = True  # In a flood, all but its newest messages may be skipped.
 
 
 class FloodLimit:
@@ -47,7 +47,7 @@ class FloodLimit:
         self._allowance, self._allowed_at = 0.0, 0.0
 
     def surplus(self, count: int, seconds: float) -> int:
-        """How many of `count` targets to pass over: none of a burst, the oldest of a flood."""
+        """How many of `count` targets to skip: none of a burst, the oldest of a flood."""
         earned = (seconds - self._allowed_at) * MOST_PER_SECOND
         allowance = min(self._allowance + earned, STREAM_DEPTH)
         used = min(count, max(int(allowance), 1))
@@ -72,16 +72,20 @@ class Router:
             ),
             "target_twist": _Route(TwistStamped, self._jog),
             "target_gripper": _Route(
-                JointState, partial(self._pass, decode.joint_state, main.grip), is_stream=False
+                JointState,
+                partial(self._decode_and_call, decode.joint_state, main.set_gripper),
+                is_stream=False,
             ),
             "target_gripper_path": _Route(
                 JointTrajectory,
-                partial(self._pass, decode.joint_trajectory, main.grip_along_path),
+                partial(self._decode_and_call, decode.joint_trajectory, main.set_gripper_path),
                 _PATH_DEPTH,
                 is_stream=False,
             ),
             "target_tf": _Route(TFMessage, self._collect_transforms, tf_depth, is_stream=False),
-            "engage": _Route(Bool, partial(self._pass, decode.flag, engage), is_stream=False),
+            "engage": _Route(
+                Bool, partial(self._decode_and_call, decode.flag, engage), is_stream=False
+            ),
         }
         qos = settings.target_reliability, settings.target_durability
         inputs = {
@@ -128,7 +132,7 @@ class Router:
             target = read(data)
         except TargetRefused as error:
             main.refuse(error.cause, what, error)
-            main.refuse_unread(arrival_ns, decode.header_stamp(data))
+            main.report_undecodable(arrival_ns, decode.header_stamp(data))
             return
         if self._clock.simulated and self._earliest_ns < target.stamp_ns < arrival_ns:
             arrival_ns = target.stamp_ns  # It came between two /clock messages, and says when.
@@ -139,9 +143,9 @@ class Router:
         self._main.sources.note(
             time.monotonic(), source.topic, source.publishers, delivery[1], None
         )
-        self._pass(decode.twist, self._main.jog, source, arrival_ns, delivery)
+        self._decode_and_call(decode.twist, self._main.jog, source, arrival_ns, delivery)
 
-    def _pass(
+    def _decode_and_call(
         self,
         read: Callable[[bytes], Any],
         take: Callable[[int, Any], None],

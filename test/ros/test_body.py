@@ -10,7 +10,7 @@ from quat_interp.ros.bodies.tf_links import NoTransform, StaleTransform
 from quat_interp.ros.clock import NodeClock
 from quat_interp.ros.health.log import ThrottledLog
 from quat_interp.ros.routing import MOST_PER_SECOND, STREAM_DEPTH, FloodLimit
-from quat_interp.ros.wire.targets import Grips, Target, Twist, Waypoints
+from quat_interp.ros.wire.targets import GripperPositions, Target, Twist, Waypoints
 from quat_interp.settings import Settings
 from support.ros_motion import yaw
 
@@ -71,7 +71,7 @@ def test_a_stale_transform_is_reported_at_once_and_its_target_refused_in_the_end
     body, poses["camera"] = make_body(parent_frame="map"), StaleTransform("it stopped")
     body.offer(NOW, goal(b"camera", 0.2), "test")
     assert "it stopped" in body.context.log.take_incidents()["tf_wait"]
-    body.context.tf_patience = 0
+    body.context.tf_wait_seconds = 0
     body.retry(NOW)
     assert not body.waiting and "'camera' to parent_frame 'map'" in body.refusal.reason
     body.offer(NOW, goal(b"map", 0.2), "test")
@@ -98,16 +98,16 @@ def test_a_target_in_the_outputs_own_frame_is_refused(make_body, poses, settings
 
 
 @pytest.mark.parametrize(
-    "trouble", [NoTransform("absent"), StaleTransform("stopped"), (yaw(0), (1e9, 0.0, 0.0))]
+    "tf_error", [NoTransform("absent"), StaleTransform("stopped"), (yaw(0), (1e9, 0.0, 0.0))]
 )
-def test_the_first_move_begins_at_the_robot_and_again_after_a_reset(make_body, poses, trouble):
+def test_the_first_move_begins_at_the_robot_and_again_after_a_reset(make_body, poses, tf_error):
     body = make_body(start_frame="home", start_position=(5, 5, 5))
     for x in (0.3, -0.4):
-        poses["home"] = trouble
+        poses["home"] = tf_error
         body.offer(NOW, goal(b"base", 0.9), "test")
         body.offer(NOW, goal(b"base", 0.1), "test")
         assert body.step(NOW - 2 * TICK) is None
-        assert body.awaiting_start and body.robot.trouble
+        assert body.awaiting_start and body.robot.tf_error
         poses["home"] = yaw(0), (x, 0.0, 0.0)
         assert motion(body) == [(x, 0, 0), (0.1, 0, 0)]
         body.reset()
@@ -173,10 +173,10 @@ def test_a_robot_whose_tf_stops_gets_no_commands_until_it_is_known_to_be_near(ma
     run.send(1.0, NOW)
     before = run.ticks(50)[-1]
     braking = run.ticks(200, tf_lives=False)
-    assert len(braking) < 20 and braking[-1] < before + 0.03 and run.body.robot.trouble
+    assert len(braking) < 20 and braking[-1] < before + 0.03 and run.body.robot.tf_error
     run.x -= moved
     after = run.ticks(300)
-    assert run.body.is_displaced == bool(moved) and not run.body.robot.trouble
+    assert run.body.is_displaced == bool(moved) and not run.body.robot.tf_error
     if moved:
         assert not after and run.outcomes() == [(NOW, Outcome.FAILED)]
     else:
@@ -189,7 +189,7 @@ def test_with_tracking_off_only_the_start_needs_the_robots_tf(make_run):
     run.send(0.5)
     assert not run.ticks(20, tf_lives=False)
     run.ticks(5)
-    assert run.ticks(200, tf_lives=False)[-1] == 0.5 and not run.body.robot.trouble
+    assert run.ticks(200, tf_lives=False)[-1] == 0.5 and not run.body.robot.tf_error
 
 
 def test_the_robots_tf_coming_back_does_not_end_a_hold(make_run):
@@ -243,7 +243,7 @@ def test_a_gripper_value_waits_with_its_pose_for_tf_and_is_refused_with_it(make_
     run = make_run()
     run.send(0.0)
     run.send(0.2, NOW, b"camera")
-    run.body.grip(run.now, Grips(NOW, (), [(1.0,)]))
+    run.body.set_gripper(run.now, GripperPositions(NOW, (), [(1.0,)]))
     run.ticks(50)
     run.body.drop_waiting("there is no camera")
     run.ticks(50)

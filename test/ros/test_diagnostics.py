@@ -62,7 +62,7 @@ def test_ok(changes):
         ({"bodies": [body(displacements=1)]}, "was moved away"),
         ({"main": MainState(start_frame="tool")}, "start_frame has changed"),
         ({"main": MainState(is_outside=True)}, "outside the workspace"),
-        ({"button_died": True}, "engage stopped"),
+        ({"button_timed_out": True}, "engage stopped"),
         ({"bodies": [body(stalls=7)]}, "keeps stalling"),
         ({"bodies": [body(clock_offset=5.0)]}, "by arrival time"),
         (
@@ -97,7 +97,7 @@ def test_warnings(changes, text):
     ("changes", "text"),
     [
         ({"bodies": [BODY, BODY._replace(refusal=Refusal("too_far", "far", 3))]}, "~/reset"),
-        ({"main": MainState(robot_trouble="tf for 'tool' stopped")}, "'tool' stopped"),
+        ({"main": MainState(robot_tf_error="tf for 'tool' stopped")}, "'tool' stopped"),
         ({"tf2": Tf2State("passed", 2, 1, 0.0, "tf2 disagreed")}, "tf2 disagreed"),
     ],
 )

@@ -7,7 +7,7 @@ from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 from quat_interp import TargetRefused
 from quat_interp.ros.bodies.gripper_pairing import GripperPairing
-from quat_interp.ros.wire.targets import Grips, Waypoints
+from quat_interp.ros.wire.targets import GripperPositions, Waypoints
 from support.ros_motion import headed, parts, path_through, pose, stamp_ns, yaw
 from support.ros_simulation import Simulation
 
@@ -49,7 +49,7 @@ def test_it_closes_where_it_was_told_to_however_slow_the_limits(start, gripper_f
 
 def test_a_value_with_no_pose_of_its_own_comes_out_after_a_tenth_of_a_second():
     pairing = GripperPairing(pytest.fail)
-    pairing.hear_values(0, Grips(9, (), [(1.0,)]))
+    pairing.hear_values(0, GripperPositions(9, (), [(1.0,)]))
     assert not list(pairing.due(99 * MS, 5, awaits_tf=False))
     assert list(pairing.due(100 * MS, 5, awaits_tf=False)) == [(1.0,)]
     assert not pairing.is_waiting
@@ -57,8 +57,8 @@ def test_a_value_with_no_pose_of_its_own_comes_out_after_a_tenth_of_a_second():
 
 def test_joints_are_put_in_one_order_and_others_are_refused():
     pairing = GripperPairing(pytest.fail)
-    pairing.hear_values(0, Grips(0, ("a", "b"), [(1, 2)]))
-    pairing.hear_values(0, Grips(0, ("b", "a"), [(4, 3)]))
+    pairing.hear_values(0, GripperPositions(0, ("a", "b"), [(1, 2)]))
+    pairing.hear_values(0, GripperPositions(0, ("b", "a"), [(4, 3)]))
     assert list(pairing.due(0, 0, awaits_tf=False)) == [(1, 2), (3, 4)]
     for names, row, reason in (
         (("a", "c"), (1, 2), r"\['a', 'c'\], but earlier messages had \['a', 'b'\]"),
@@ -66,17 +66,17 @@ def test_joints_are_put_in_one_order_and_others_are_refused():
         ((), (), "one position for each"),
     ):
         with pytest.raises(TargetRefused, match=reason):
-            pairing.hear_values(0, Grips(0, names, [row]))
+            pairing.hear_values(0, GripperPositions(0, names, [row]))
 
 
 def test_a_gripper_path_that_fits_no_path_is_refused():
     reasons = []
     pairing, path = GripperPairing(reasons.append), Waypoints(b"", 7, [0, 1], [], [])
     with pytest.raises(TargetRefused, match="header stamp"):
-        pairing.hear_path(0, Grips(0, (), [(1,)]))
-    pairing.hear_path(0, Grips(7, (), [(1,)]))
+        pairing.hear_path(0, GripperPositions(0, (), [(1,)]))
+    pairing.hear_path(0, GripperPositions(7, (), [(1,)]))
     assert pairing.rows_for(path) is None and "1 points, but its path has 2" in reasons.pop()
-    pairing.hear_path(0, Grips(8, (), [(1,), (2,)]))
+    pairing.hear_path(0, GripperPositions(8, (), [(1,), (2,)]))
     assert pairing.rows_for(path) is None
     assert not list(pairing.due(1000 * MS, 7, awaits_tf=False)) and not reasons
     assert not list(pairing.due(1001 * MS, 7, awaits_tf=False)) and "no path" in reasons.pop()

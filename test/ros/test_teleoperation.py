@@ -84,7 +84,7 @@ def test_a_button_sent_only_when_it_changes_stays_pressed_and_a_dead_one_can_be_
     holds.check_button(12 * 10**8, 0.5)
     assert holds.holding
     holds.resume(button_has_sender=False)
-    assert not (holds.holding or holds.button_died)
+    assert not (holds.holding or holds.button_timed_out)
 
 
 def test_the_setpoint_is_the_pose_and_its_differences(start):

@@ -19,8 +19,12 @@ from ..wire.encode import ZERO, TransformIds, pack_pose
 from ..wire.targets import Pose, Target, Waypoints, frame_name
 from .tf_links import NoTransform, StaleTransform
 
-TF_PATIENCE = 3.0  # Seconds that a target waits for its transform; discovery takes a part of it.
-_TF_OVERDUE = 0.25  # Seconds of waiting that are more than a tf which is merely a tick behind.
+TF_WAIT_SECONDS = (
+    3.0  # Seconds that a target waits for its transform; discovery takes a part of it.
+)
+_TF_OVERDUE_SECONDS = (
+    0.25  # Seconds of waiting that are more than a tf which is merely a tick behind.
+)
 MAX_WAITING = 64  # Each is looked up again at every tick until it is placed.
 
 
@@ -32,7 +36,7 @@ class BodyContext:
     clock: NodeClock
     log: ThrottledLog
     target_frame: Callable[[str, str, str, int, int], Pose]
-    tf_patience: float = TF_PATIENCE
+    tf_wait_seconds: float = TF_WAIT_SECONDS
     holding: bool = False
 
 
@@ -60,7 +64,7 @@ class FramedBody:
 
     @property
     def stream_ended(self) -> bool:
-        return is_sign_off(self._last_targets)
+        return marks_end_of_stream(self._last_targets)
 
     def offer(self, now_ns: int, target: Target | Waypoints, source: str) -> bool:
         """Follow `target`, keep it until tf can place it, or refuse it (and return False)."""
@@ -86,7 +90,7 @@ class FramedBody:
             self._note_dropped(target.stamp_ns, is_replaced=False)
             return False
         if self.waiting:
-            self._overtake(len(self.waiting))
+            self._drop_oldest_waiting(len(self.waiting))
         return True
 
     def refuse(self, cause: str, source: str, reason: object) -> None:
@@ -118,10 +122,10 @@ class FramedBody:
                     continue
                 else:
                     del self.waiting[index]
-                    self._overtake(index)
+                    self._drop_oldest_waiting(index)
                     index = 0
                     continue
-            if time.monotonic() - since < self.context.tf_patience:
+            if time.monotonic() - since < self.context.tf_wait_seconds:
                 index += 1
             else:
                 self.refuse("frame", *self._give_up(index, lacking[frame]))
@@ -150,11 +154,14 @@ class FramedBody:
         self.retry(now_ns)
 
     def _report_wait(self, waiting: _Waiting, why: NoTransform) -> None:
-        if isinstance(why, StaleTransform) or time.monotonic() - waiting.since > _TF_OVERDUE:
+        if (
+            isinstance(why, StaleTransform)
+            or time.monotonic() - waiting.since > _TF_OVERDUE_SECONDS
+        ):
             text = f"Targets are waiting for tf from {waiting.frame!r} to {self.parent!r}: {why}"
             self.context.log.incident("tf_wait", text)
 
-    def _overtake(self, count: int) -> None:
+    def _drop_oldest_waiting(self, count: int) -> None:
         """Drop the oldest waiting targets: placed later, they would turn the output back."""
         for _ in range(count):
             source, reason = self._give_up(
@@ -182,10 +189,10 @@ class Body(FramedBody):
             self.smoother.hold()
 
     def _follow(self, now_ns: int, target: Target | Waypoints) -> None:
-        self._give_engine(now_ns, target)
+        self._send_to_smoother(now_ns, target)
         self.refusal = None
 
-    def _give_engine(
+    def _send_to_smoother(
         self, now_ns: int, target: Target | Waypoints, grippers: Sequence[Floats] | None = None
     ) -> None:
         clock = self.context.clock
@@ -205,7 +212,7 @@ class Body(FramedBody):
             )
 
 
-def is_sign_off(last_two: Sequence[Target | Waypoints]) -> bool:
+def marks_end_of_stream(last_two: Sequence[Target | Waypoints]) -> bool:
     """Whether a sender has repeated its last stamped pose with a zero stamp."""
     match tuple(last_two):
         case (Target(stamp_ns=stamp_ns) as stamped, Target(stamp_ns=0) as last) if stamp_ns:

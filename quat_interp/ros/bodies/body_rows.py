@@ -19,11 +19,11 @@ from .pending import Pending, RowTargets
 Array = Any
 
 _LOWEST_RATE = 0.1  # The least that `rate` may be, for when tf_rate is 0.
-_SINGLES_AT_ONCE = 16  # Between two looks at the time. Their targets take up to 2 ms.
-_CROWD = 100  # More new bodies than one tick has the time to make.
+_SINGLES_AT_ONCE = 16  # Between two checks of the time. Their targets take up to 2 ms.
+_MANY_NEW_BODIES = 100  # More new bodies than one tick has the time to make.
 # A table takes targets once a tick, as a call costs the same for one row as for a hundred. Where
 # ticks are slow it takes them this often, to keep their times of arrival.
-_LONGEST_GATHERING_NS = 10_000_000
+_LONGEST_BATCHING_NS = 10_000_000
 
 
 def _settings_for_bodies(settings: Settings) -> Settings:
@@ -50,10 +50,10 @@ class BodyRows:
         self.batch = LiveBatch(1, self._checker.settings)
         self.pending.take(0)
         self.heard_ns = np.zeros(1, np.int64)
-        self._last_two = np.zeros((1, 2, 8))  # Of each row's targets: a stamp and a pose.
+        self._last_two = np.zeros((1, 2, 8))  # Each row's last two stamps and poses.
         self._samples: Samples | None = None
         self._free = [0]
-        self._count = 1  # Of rows given out or free. A table catches up once, not row by row.
+        self._count = 1  # Rows in use or free. `make_rows` grows the batch to that in one go.
         self._fed_ns = 0
         self.apply_hold()
 
@@ -68,15 +68,15 @@ class BodyRows:
     def take_row(self, now_ns: int) -> int:
         if not self._free:
             self._count_up_to(self._count + 1)
-            if not self.batch.is_table:  # Each takes time to make, which the caller rations.
+            if not self.batch.is_table:  # Each takes time to make, and the caller watches the time.
                 self.make_rows()
         row = heapq.heappop(self._free)
         self.heard_ns[row] = now_ns
         return row
 
     def expect(self, count: int) -> None:
-        """Make room for so many bodies in all, if a crowd is coming: growing copies the table."""
-        if self.batch.is_table and count >= self._count + _CROWD:
+        """Make room for so many bodies in all, if many are new: growing copies the table."""
+        if self.batch.is_table and count >= self._count + _MANY_NEW_BODIES:
             self._count_up_to(count)
 
     def make_rows(self) -> None:
@@ -98,8 +98,8 @@ class BodyRows:
     ) -> Iterator[tuple[Array, dict[int, TargetRefused]]]:
         """Give the batch what is pending, until `stop`. Yields rows, and those refused of them."""
         is_table, is_late = self.batch.is_table, False
-        gathering_ns = min(1e9 / self.batch.settings.rate, _LONGEST_GATHERING_NS)
-        if not self.pending or (is_table and 0 <= latest_ns - self._fed_ns < gathering_ns):
+        batching_ns = min(1e9 / self.batch.settings.rate, _LONGEST_BATCHING_NS)
+        if not self.pending or (is_table and 0 <= latest_ns - self._fed_ns < batching_ns):
             return
         self._fed_ns = latest_ns
         for targets in self.pending.take(depth):

@@ -9,13 +9,13 @@ from collections.abc import Callable, Iterator
 
 from ...messages import Floats
 from ...motion import TargetRefused
-from ..wire.targets import Grips, Waypoints
+from ..wire.targets import GripperPositions, Waypoints
 
 # Two messages sent together arrive well within this. A value that has no pose of its own, as from
 # a button, then goes with the newest, so this is also its lag.
-POSE_PATIENCE_NS = 100_000_000
+POSE_WAIT_NS = 100_000_000
 # A gripper path means nothing alone, so it can afford to wait for a path of megabytes.
-PATH_PATIENCE_NS = 1_000_000_000
+PATH_WAIT_NS = 1_000_000_000
 _MOST_WAITING = 256  # A tenth of a second of the fastest stream that the node takes.
 
 
@@ -26,26 +26,26 @@ class GripperPairing:
         self._refuse = refuse
         self.names: tuple[str, ...] = ()
         self._width = 0
-        self._values: deque[tuple[int, Grips]] = deque(maxlen=_MOST_WAITING)
-        self._path: tuple[int, Grips] | None = None
-        self._refused_ns: deque[int] = deque(maxlen=_MOST_WAITING)
+        self._values: deque[tuple[int, GripperPositions]] = deque(maxlen=_MOST_WAITING)
+        self._path: tuple[int, GripperPositions] | None = None
+        self._refused_stamps_ns: deque[int] = deque(maxlen=_MOST_WAITING)
         self.is_waiting = False
 
-    def hear_values(self, now_ns: int, grips: Grips) -> None:
-        self._values.append((now_ns, self._in_order(grips)))
+    def hear_values(self, now_ns: int, gripper: GripperPositions) -> None:
+        self._values.append((now_ns, self._in_order(gripper)))
         self.is_waiting = True
 
-    def hear_path(self, now_ns: int, grips: Grips) -> None:
-        if not grips.stamp_ns:
+    def hear_path(self, now_ns: int, gripper: GripperPositions) -> None:
+        if not gripper.stamp_ns:
             raise TargetRefused(
                 "gripper", "its header stamp is zero; give it and its path the same stamp"
             )
-        self._path, self.is_waiting = (now_ns, self._in_order(grips)), True
+        self._path, self.is_waiting = (now_ns, self._in_order(gripper)), True
 
     def note_refused(self, stamp_ns: int) -> None:
         """The output will not go to the target with this stamp."""
         if stamp_ns:
-            self._refused_ns.append(stamp_ns)
+            self._refused_stamps_ns.append(stamp_ns)
 
     def rows_for(self, path: Waypoints) -> list[Floats] | None:
         """The waiting gripper path, if it is this path's."""
@@ -57,28 +57,31 @@ class GripperPairing:
         self._refuse(f"it has {len(rows)} points, but its path has {len(path.stamps_ns)} poses")
         return None
 
-    def due(self, now_ns: int, followed_ns: int, awaits_tf: bool) -> Iterator[Floats]:
-        """The values that go with the target being followed, whose stamp is `followed_ns`."""
+    def due(self, now_ns: int, followed_stamp_ns: int, awaits_tf: bool) -> Iterator[Floats]:
+        """The values that go with the target being followed, whose stamp is `followed_stamp_ns`."""
         values = self._values
         while values:
-            since_ns, grips = values[0]
-            is_ahead = grips.stamp_ns > followed_ns
-            if grips.stamp_ns != followed_ns and grips.stamp_ns in self._refused_ns:
+            since_ns, gripper = values[0]
+            is_ahead = gripper.stamp_ns > followed_stamp_ns
+            if (
+                gripper.stamp_ns != followed_stamp_ns
+                and gripper.stamp_ns in self._refused_stamps_ns
+            ):
                 self._refuse("the pose with its stamp was refused")
-            elif (is_ahead and abs(now_ns - since_ns) < POSE_PATIENCE_NS) or (
-                awaits_tf and (is_ahead or not grips.stamp_ns)
+            elif (is_ahead and abs(now_ns - since_ns) < POSE_WAIT_NS) or (
+                awaits_tf and (is_ahead or not gripper.stamp_ns)
             ):
                 break
             else:
-                yield grips.rows[0]
+                yield gripper.rows[0]
             values.popleft()
-        if self._path and not awaits_tf and abs(now_ns - self._path[0]) > PATH_PATIENCE_NS:
+        if self._path and not awaits_tf and abs(now_ns - self._path[0]) > PATH_WAIT_NS:
             self._path = None
             self._refuse("no path being followed has the same header stamp")
         self.is_waiting = bool(values or self._path)
 
-    def _in_order(self, grips: Grips) -> Grips:
-        names, widths = grips.names, {len(row) for row in grips.rows}
+    def _in_order(self, gripper: GripperPositions) -> GripperPositions:
+        names, widths = gripper.names, {len(row) for row in gripper.rows}
         width = len(names) or max(widths, default=0)
         if not width or widths != {width} or len(set(names)) != len(names):
             raise TargetRefused("gripper", "it needs one position for each of its joints")
@@ -92,6 +95,6 @@ class GripperPairing:
                 " call ~/reset to change them",
             )
         if names == self.names:
-            return grips
+            return gripper
         order = [names.index(name) for name in self.names]
-        return grips._replace(rows=[tuple(row[i] for i in order) for row in grips.rows])
+        return gripper._replace(rows=[tuple(row[i] for i in order) for row in gripper.rows])

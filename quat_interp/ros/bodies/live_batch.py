@@ -33,7 +33,7 @@ class LiveBatch(SmootherBatch):
         return count <= MOST_SINGLES or self.is_table or needs_python(self.settings)
 
     def regroup(self) -> None:
-        """Go over to a table, if that pays and is ready. Call it now and then."""
+        """Switch to a compiled table, if there are enough rows and it is ready. Call it often."""
         if not self.is_table:
             self._grow(len(self))
 
@@ -48,22 +48,22 @@ class LiveBatch(SmootherBatch):
         return LiveSegment().of(smoother_of(bodies, row)._engine)
 
     def _kernels(self) -> RowKernels | None:
-        order = _ordered(spaces_for(self.settings), self._backend)
-        return order.result() if order.done() else None
+        future = _compile_in_background(spaces_for(self.settings), self._backend)
+        return future.result() if future.done() else None
 
 
 @cache
-def _ordered(spaces: Spaces, backend: str) -> Future[RowKernels]:
-    order: Future[RowKernels] = Future()
+def _compile_in_background(spaces: Spaces, backend: str) -> Future[RowKernels]:
+    future: Future[RowKernels] = Future()
 
-    def fill() -> None:
+    def run() -> None:
         try:
-            order.set_result(_compiled(spaces, backend))
+            future.set_result(_compiled(spaces, backend))
         except Exception as error:
-            order.set_exception(error)
+            future.set_exception(error)
 
-    threading.Thread(target=fill, name="compiler", daemon=True).start()
-    return order
+    threading.Thread(target=run, name="compiler", daemon=True).start()
+    return future
 
 
 def _compiled(spaces: Spaces, backend: str) -> RowKernels:

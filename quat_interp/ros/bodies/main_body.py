@@ -7,7 +7,7 @@ from functools import partial
 from ...messages import Floats
 from ...motion import Sample, TargetRefused
 from ..frames import DEFAULT_PARENT
-from ..wire.targets import Grips, Target, Twist, Waypoints, frame_name
+from ..wire.targets import GripperPositions, Target, Twist, Waypoints, frame_name
 from .body import Body, BodyContext
 from .gripper_pairing import GripperPairing
 from .outcomes import Outcome, Outcomes
@@ -15,12 +15,12 @@ from .robot_frame import RobotFrame, RobotPose
 
 # Metres beyond the workspace at which a target counts as missed. A goal on a wall, transformed
 # by tf, is beyond it by rounding.
-OUTSIDE = 1e-3
+_WORKSPACE_TOLERANCE = 1e-3
 _GRIPPER = "a gripper message"
 
 
 class MainBody(Body):
-    """`sample` is what /tf shows. It may be a start pose or a last pose, which are no commands."""
+    """`sample` is what /tf shows. That may be a start pose or a last pose, and so no command."""
 
     def __init__(self, context: BodyContext, robot_pose: RobotPose) -> None:
         settings = context.settings
@@ -28,16 +28,16 @@ class MainBody(Body):
         self.robot = RobotFrame(self.smoother, robot_pose)
         self.outcomes = Outcomes()
         self._is_held = context.holding
-        self._begin_afresh()
+        self._clear_state()
         if settings.start_orientation is not None and not self.awaiting_start:
             self._set_parent(self.parent or DEFAULT_PARENT)
 
-    def _begin_afresh(self) -> None:
+    def _clear_state(self) -> None:
         self.awaiting_start = self.context.settings.start_frame is not None
         self.gripper = GripperPairing(partial(self.refuse, "gripper", _GRIPPER))
         self.is_displaced = self.is_outside = self.follows_path = self._is_commanding = False
-        self._followed_ns = 0
-        self._path_grips: Sequence[Floats] | None = None
+        self._followed_stamp_ns = 0
+        self._path_gripper_rows: Sequence[Floats] | None = None
 
     def reset(self) -> None:
         """Forget the pose, the targets and a parent frame that came from them."""
@@ -47,7 +47,7 @@ class MainBody(Body):
             self.outcomes.add(self.waiting.popleft().target.stamp_ns, Outcome.REPLACED)
         self.sample = self.refusal = None
         self.robot.forget()
-        self._begin_afresh()
+        self._clear_state()
         self.apply_hold()
         self._set_parent(self.context.settings.parent_frame or "")
 
@@ -56,7 +56,7 @@ class MainBody(Body):
         if is_held != self._is_held:
             self._is_held = is_held
             (self.smoother.hold if is_held else self.smoother.resume)()
-            self._drop_if_declutched()
+            self._cancel_relative_goal_on_hold()
 
     def step(self, now_ns: int) -> Sample | None:
         """Move on to `now_ns`, and give the sample to command, if there is one."""
@@ -66,7 +66,7 @@ class MainBody(Body):
         if robot.is_watched:
             self._read_robot(now_ns)
         if self.gripper.is_waiting:
-            self._pass_on_gripper(now_ns)
+            self._apply_gripper(now_ns)
         sample = self.smoother.step(now_ns)
         if sample is None:
             self._note_silence()
@@ -87,7 +87,7 @@ class MainBody(Body):
         self.outcomes.hear(now_ns)
         return super().offer(now_ns, target, source)
 
-    def refuse_unread(self, now_ns: int, stamp_ns: int) -> None:
+    def report_undecodable(self, now_ns: int, stamp_ns: int) -> None:
         """Report a target that could not be decoded."""
         self.outcomes.hear(now_ns)
         self._note_dropped(stamp_ns, is_replaced=False)
@@ -109,21 +109,21 @@ class MainBody(Body):
         if self.smoother.has_target or any(twist.angular + twist.linear):
             axes = "child" if is_own else "parent"
             self.smoother.set_twist(now_ns, twist.angular, twist.linear, axes)
-            self._overtake(len(self.waiting))
+            self._drop_oldest_waiting(len(self.waiting))
             self.outcomes.end(Outcome.REPLACED)
             self._last_targets.clear()
             self.is_displaced = self.is_outside = self.follows_path = False
         self.refusal = None
 
-    def grip(self, now_ns: int, grips: Grips) -> None:
-        self.gripper.hear_values(now_ns, grips)
-        self._pass_on_gripper(now_ns)
+    def set_gripper(self, now_ns: int, positions: GripperPositions) -> None:
+        self.gripper.hear_values(now_ns, positions)
+        self._apply_gripper(now_ns)
 
-    def grip_along_path(self, now_ns: int, grips: Grips) -> None:
-        self.gripper.hear_path(now_ns, grips)
-        self._pass_on_gripper(now_ns)
+    def set_gripper_path(self, now_ns: int, positions: GripperPositions) -> None:
+        self.gripper.hear_path(now_ns, positions)
+        self._apply_gripper(now_ns)
 
-    def void_schedule(self) -> None:
+    def abort_scheduled_goal(self) -> None:
         """The engine drops its waypoints when time goes back, and rests short of the goal."""
         if self.follows_path or self.context.settings.mode == "timed":
             self.outcomes.end(Outcome.FAILED)
@@ -131,17 +131,17 @@ class MainBody(Body):
     def _follow(self, now_ns: int, target: Target | Waypoints) -> None:
         is_path = isinstance(target, Waypoints)
         try:
-            self._give_engine(now_ns, target)
+            self._send_to_smoother(now_ns, target)
         except TargetRefused as refusal:
             if not (self.awaiting_start and refusal.cause == "no_start"):
                 raise
         self.outcomes.begin(target)
         self.refusal, self.is_displaced, self.follows_path = None, False, is_path
-        self._followed_ns, self._path_grips = target.stamp_ns, None
+        self._followed_stamp_ns, self._path_gripper_rows = target.stamp_ns, None
         self.is_outside = self._leaves_workspace(target)
-        self._drop_if_declutched()
+        self._cancel_relative_goal_on_hold()
         if self.gripper.is_waiting:
-            self._pass_on_gripper(now_ns)
+            self._apply_gripper(now_ns)
 
     def _report_arrival(self) -> None:
         self.outcomes.end(Outcome.FAILED if self.is_outside else Outcome.SUCCEEDED)
@@ -151,7 +151,7 @@ class MainBody(Body):
         if not is_replaced:
             self.gripper.note_refused(stamp_ns)
 
-    def _drop_if_declutched(self) -> None:
+    def _cancel_relative_goal_on_hold(self) -> None:
         """On hold, `relative` keeps no pose for later."""
         if self._is_held and self.context.settings.relative and not self.follows_path:
             self.outcomes.end(Outcome.REPLACED)
@@ -167,20 +167,22 @@ class MainBody(Body):
         lows = settings.workspace_min or (-math.inf,) * 3
         highs = settings.workspace_max or (math.inf,) * 3
         return any(
-            min(values) < low - OUTSIDE or max(values) > high + OUTSIDE
+            min(values) < low - _WORKSPACE_TOLERANCE or max(values) > high + _WORKSPACE_TOLERANCE
             for values, low, high in zip(zip(*points, strict=True), lows, highs, strict=False)
         )
 
-    def _pass_on_gripper(self, now_ns: int) -> None:
+    def _apply_gripper(self, now_ns: int) -> None:
         path = self.outcomes.active
         if isinstance(path, Waypoints) and (rows := self.gripper.rows_for(path)):
-            self._path_grips = rows
+            self._path_gripper_rows = rows
             try:
-                self._give_engine(now_ns, path, rows)  # The same path again only takes the rows.
+                self._send_to_smoother(
+                    now_ns, path, rows
+                )  # The same path again only takes the rows.
             except TargetRefused as refusal:
                 self.refuse(refusal.cause, _GRIPPER, refusal)
         if not self.awaiting_start:
-            for values in self.gripper.due(now_ns, self._followed_ns, bool(self.waiting)):
+            for values in self.gripper.due(now_ns, self._followed_stamp_ns, bool(self.waiting)):
                 self.smoother.set_gripper(values)
 
     def _try_to_start(self, now_ns: int) -> bool:
@@ -196,12 +198,12 @@ class MainBody(Body):
             goal = Target(goal.frame, 0, goal.orientation, goal.position)
         try:
             if goal is not None:
-                self._give_engine(now_ns, goal, self._path_grips)
+                self._send_to_smoother(now_ns, goal, self._path_gripper_rows)
         except TargetRefused as refusal:
             self.refuse(refusal.cause, "the target that waited for start_frame", refusal)
-            self.gripper.note_refused(self._followed_ns)
+            self.gripper.note_refused(self._followed_stamp_ns)
             self.outcomes.end(Outcome.FAILED)
-            self._followed_ns = 0
+            self._followed_stamp_ns = 0
         return True
 
     def _read_robot(self, now_ns: int) -> None:

@@ -1,4 +1,4 @@
-"""What became of each goal and path, thinned out for streams. Needs no ROS."""
+"""What became of each goal and path, with few reports for a stream. Needs no ROS."""
 
 from collections import deque
 from enum import Enum, auto
@@ -46,7 +46,7 @@ class Outcomes:
         self.unsent.append((stamp_ns, outcome))
 
     def take(self, now_ns: int) -> list[tuple[int, Outcome]]:
-        """The stamps and outcomes to send now. A stream's wait to see whether it goes on."""
+        """The stamps and outcomes to send now. Those of a stream are kept until it stops."""
         if self._is_streaming(now_ns):
             return []
         due = list(self.unsent)

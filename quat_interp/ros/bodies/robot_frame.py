@@ -1,4 +1,4 @@
-"""Tells the engine where tf has the robot's own frame, and knows when tf no longer says."""
+"""Reads the robot's own frame from tf for the engine, and notices when it times out."""
 
 from collections.abc import Callable
 
@@ -14,7 +14,7 @@ READ_PERIOD_NS = 10_000_000
 
 
 class RobotFrame:
-    """`trouble` says why there is no pose. `waits` counts readings that the output waited at."""
+    """`tf_error` says why there is no pose. `waits` counts the readings that held the output."""
 
     def __init__(self, smoother: Smoother, robot_pose: RobotPose) -> None:
         self._smoother, self._robot_pose = smoother, robot_pose
@@ -23,7 +23,7 @@ class RobotFrame:
 
     def forget(self) -> None:
         self.name: str | None = None
-        self.trouble = ""
+        self.tf_error = ""
         self.is_watched = self.is_lost = False
 
     def is_due(self, now_ns: int) -> bool:
@@ -43,9 +43,9 @@ class RobotFrame:
                     smoother.set_measured(now_ns, *pose)
                 self.is_watched = not is_static
         except (NoTransform, TargetRefused) as error:
-            self.trouble = str(error)
+            self.tf_error = str(error)
             return False
-        self.name, self.trouble = name, ""
+        self.name, self.tf_error = name, ""
         return True
 
     def read(self, parent: str, now_ns: int, has_begun: bool) -> None:
@@ -56,8 +56,8 @@ class RobotFrame:
         except (NoTransform, TargetRefused) as error:
             is_tracked = bool(settings.max_tracking_distance or settings.max_tracking_angle)
             self.is_lost = is_tracked or not has_begun
-            self.trouble = str(error) if self.is_lost else ""
+            self.tf_error = str(error) if self.is_lost else ""
         else:
             # One more tick on hold lets the engine see a robot that was moved in the meantime.
-            self.is_lost, self.trouble = bool(self.trouble), ""
+            self.is_lost, self.tf_error = bool(self.tf_error), ""
             self.waits += smoother.status().waiting_for_robot

@@ -1,4 +1,4 @@
-"""The bodies heard on target_tf: how each comes, is fed and goes."""
+"""Creates the bodies named on target_tf, gives them their targets, and drops silent ones."""
 
 import time
 from collections.abc import Sequence
@@ -16,8 +16,8 @@ from .tf_body import TfBody
 from .tf_intake import TfIntake
 from .tf_output import TfOutput
 
-# For one target. With less time than their queueing takes, thousands of new bodies would never get
-# through to where they are fed in bulk.
+# The least time that `feed` allows for each queued body. With less, thousands of new bodies would
+# queue faster than they are created, and never reach the faster route for known bodies.
 _SECONDS_TO_QUEUE = 4e-6
 
 
@@ -59,7 +59,7 @@ class TfBodies:
                 break
         rows.make_rows()
         for fed, refusals in rows.feed(intake.depth, earliest_ns, latest_ns, stop):
-            self._note_verdicts(fed, refusals)
+            self._note_refusals(fed, refusals)
 
     def retry(self, now_ns: int) -> None:
         """Try again what waits, for tf or for the table."""
@@ -116,7 +116,7 @@ class TfBodies:
         return self._rows.sample(body.row), self._rows.batch.segment(body.row)
 
     def _begin(self, name: str, queue: list[tuple[int, Target]], now_ns: int) -> None:
-        """Make a body, unless all its targets are bad: rubbish must not use up `max_bodies`."""
+        """Make a body, unless all its targets are bad: bad input must not use up `max_bodies`."""
         rows = self._rows
         while queue:
             try:
@@ -128,7 +128,7 @@ class TfBodies:
         if queue:
             body = TfBody(self._context, name, rows, rows.take_row(now_ns))
             self.bodies[name] = self._by_row[body.row] = body
-            self._note_roster()
+            self._bodies_changed()
             if not self._offer(body, queue, now_ns):
                 self._remove([body])
 
@@ -137,7 +137,7 @@ class TfBodies:
         usual = body.usual_frame
         taken = [body.offer(min(at_ns, now_ns), target, body.source) for at_ns, target in queue]
         if body.usual_frame != usual:
-            self._note_roster()
+            self._bodies_changed()
         if body.waiting and any(taken):
             self._rows.heard_ns[body.row] = now_ns
         self._note_waits(body)
@@ -149,7 +149,7 @@ class TfBodies:
         if body.refusal:
             self._refused.add(body.row)
 
-    def _note_verdicts(self, rows: Any, refusals: dict[int, TargetRefused]) -> None:
+    def _note_refusals(self, rows: Any, refusals: dict[int, TargetRefused]) -> None:
         if self._refused:
             for row in self._refused.intersection(rows.tolist()).difference(refusals):
                 self._by_row[row].refusal = None
@@ -159,7 +159,7 @@ class TfBodies:
             body.refuse(refusal.cause, body.source, refusal)
             self._refused.add(row)
 
-    def _note_roster(self) -> None:
+    def _bodies_changed(self) -> None:
         """Call when a body comes or goes, or its frames change."""
         self._intake.reroute()
         self.output.forget()
@@ -173,4 +173,4 @@ class TfBodies:
             self._rows.free_rows([body.row for body in bodies])
         else:
             self._rows.clear()
-        self._note_roster()
+        self._bodies_changed()

@@ -1,7 +1,7 @@
 """One body of target_tf: its frames, and its row of the batch."""
 
 from ..wire.targets import Target, Waypoints
-from .body import BodyContext, FramedBody, is_sign_off
+from .body import BodyContext, FramedBody, marks_end_of_stream
 from .body_rows import BodyRows
 
 
@@ -21,7 +21,7 @@ class TfBody(FramedBody):
     def stream_ended(self) -> bool:
         if super().stream_ended and self._last_targets[-1].frame != self._usual_frame:
             return True  # tf may have placed the two equal poses differently.
-        return is_sign_off(self._rows.last_targets(self.row))
+        return marks_end_of_stream(self._rows.last_targets(self.row))
 
     def _follow(self, now_ns: int, target: Target | Waypoints) -> None:
         assert isinstance(target, Target)

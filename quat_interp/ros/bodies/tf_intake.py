@@ -1,4 +1,8 @@
-"""Sorts what comes on target_tf: in bulk for the bodies that need no care, by name for the rest."""
+"""Sorts the transforms on target_tf.
+
+Those of a known body in its usual parent frame go to the batch as arrays. The others are queued by
+name, and offered to their bodies one at a time.
+"""
 
 import time
 from collections import Counter
@@ -24,12 +28,12 @@ Array = Any
 Decoded = Transforms | list[tuple[bytes, Target]]
 
 _QUEUED_TARGETS, _QUEUED_WAYPOINTS = 2, 8  # For each body, between two ticks.
-_LEAST_BULK_BYTES = 800  # About eight transforms. Fewer are read sooner one by one.
-_BY_NAME, _PASSED_OVER = -1, -2
+_LEAST_BULK_BYTES = 800  # About eight transforms. Fewer are quicker to read one by one.
+_BY_NAME, _IGNORED = -1, -2
 
 
 class _Route(NamedTuple):
-    """For each transform of a layout: its body's row or one of the two marks, and its name."""
+    """For each transform of a layout: its body's row (or _BY_NAME or _IGNORED) and its name."""
 
     rows: Array
     names: list[str]
@@ -55,7 +59,7 @@ class TfIntake:
     def hear(self, source: PolledSubscription, messages: list[tuple[int, Delivery]]) -> None:
         """Sort the transforms in these (arrival, TFMessage). Of a flood, keep the newest."""
         depth, heard = self.depth, (time.monotonic(), source.topic, source.publishers)
-        has_rivals = source.publishers > 1
+        has_many_publishers = source.publishers > 1
         for arrival_ns, info, transforms in self._newest(messages):
             if isinstance(transforms, Transforms):
                 rows, names = self._route(transforms.layout)
@@ -63,7 +67,7 @@ class TfIntake:
                     stamps_ns, poses = transforms.stamps_ns[direct], transforms.poses[direct]
                     arrivals_ns = np.full(len(direct), arrival_ns)
                     self._gather(RowTargets(rows[direct], arrivals_ns, stamps_ns, poses))
-                if has_rivals:
+                if has_many_publishers:
                     for index, (_, target) in zip(direct, transforms.targets(direct), strict=True):
                         self._bodies[names[index]].sources.note(*heard, info, target)
                 transforms = transforms.targets(np.flatnonzero(rows == _BY_NAME))
@@ -75,7 +79,7 @@ class TfIntake:
                     queue = self.queued.setdefault(name, [])
                     queue.append((arrival_ns, target))
                     del queue[:-depth]
-                    if has_rivals and (body := self._bodies.get(name)):
+                    if has_many_publishers and (body := self._bodies.get(name)):
                         body.sources.note(*heard, info, target)
 
     def reroute(self) -> None:
@@ -124,11 +128,11 @@ class TfIntake:
             if body is not None and parent == body.usual_frame and counts[name] == 1:
                 rows.append(body.row)
             else:
-                rows.append(_PASSED_OVER if name == "" else _BY_NAME)
+                rows.append(_IGNORED if name == "" else _BY_NAME)
         return _Route(np.array(rows), [name or "" for name in known])
 
     def _admit(self, child: bytes) -> str:
-        """The name to smooth `child` under, or "" to pass it over."""
+        """The name to smooth `child` under, or "" to ignore it."""
         settings = self._context.settings
         try:
             if not (name := frame_name(child)):

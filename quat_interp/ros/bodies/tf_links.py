@@ -1,4 +1,4 @@
-"""Which frame hangs from which and how often each is sent: when tf's newest transform will do.
+"""Tracks the tf tree and the rate of each link, to tell when the latest transform is too old.
 
 tf2 answers "the latest" with whatever it last heard, however long ago. Needs no ROS.
 """
@@ -10,14 +10,14 @@ from statistics import median_low
 from ..wire.targets import Target
 
 # A link has stopped after this many of its own periods of silence, plus time for a late delivery.
-GRACE_PERIODS, LATE_NS = 3, 100_000_000
-# How far a live link's stamps may be from the target's or from now. Also the grace of a link
+TIMEOUT_PERIODS, LATE_NS = 3, 100_000_000
+# How far a live link's stamps may be from the target's or from now. Also the timeout of a link
 # that has been heard only once.
 RECENT_NS = 2_000_000_000
-# The grace of a link of 7.5 Hz. A faster one is waited for rather than guessed at: either its next
-# transform comes soon and is exact, or it has stopped.
-PROMPT_GRACE_NS = 500_000_000
-_STAMPS_KEPT = 6  # The median of five intervals passes over two dropouts.
+# The timeout of a link of 7.5 Hz. A target waits for a faster link, and does not use its latest
+# transform: either the next one comes soon and is exact, or the link has stopped.
+FAST_LINK_TIMEOUT_NS = 500_000_000
+_STAMPS_KEPT = 6  # The median of five intervals ignores two dropouts.
 
 
 class NoTransform(LookupError):
@@ -40,9 +40,9 @@ class _Link:
         self.heard_ns = 0
 
     @property
-    def grace_ns(self) -> int:
+    def timeout_ns(self) -> int:
         intervals = [b - a for a, b in pairwise(self.stamps_ns) if b > a]
-        return GRACE_PERIODS * median_low(intervals) + LATE_NS if intervals else RECENT_NS
+        return TIMEOUT_PERIODS * median_low(intervals) + LATE_NS if intervals else RECENT_NS
 
 
 class TfLinks:
@@ -86,21 +86,21 @@ class TfLinks:
             link, name = self._links[child], child.decode(errors="replace")
             if link.static:
                 continue
-            grace_ns, newest_ns = link.grace_ns, link.stamps_ns[-1]
-            if (silence_ns := now_ns - link.heard_ns) > grace_ns:
+            timeout_ns, newest_ns = link.timeout_ns, link.stamps_ns[-1]
+            if (silence_ns := now_ns - link.heard_ns) > timeout_ns:
                 raise StaleTransform(f"tf for {name!r} stopped {silence_ns * 1e-9:.1f} s ago")
             if not newest_ns:
                 continue
             age_ns, lead_ns = now_ns - newest_ns, (stamp_ns or now_ns) - newest_ns
             behind_ns = min(age_ns, lead_ns, key=abs)
-            if abs(behind_ns) > max(RECENT_NS, grace_ns):
+            if abs(behind_ns) > max(RECENT_NS, timeout_ns):
                 raise StaleTransform(
                     f"tf for {name!r} is stamped {-age_ns * 1e-9:+.1f} s from this node's clock"
                 )
-            is_prompt = grace_ns <= PROMPT_GRACE_NS and link.heard_ns - newest_ns < LATE_NS
-            if stamp_ns and 0 < lead_ns < age_ns + LATE_NS and (is_prompt or age_ns < LATE_NS):
+            is_fast = timeout_ns <= FAST_LINK_TIMEOUT_NS and link.heard_ns - newest_ns < LATE_NS
+            if stamp_ns and 0 < lead_ns < age_ns + LATE_NS and (is_fast or age_ns < LATE_NS):
                 is_due = True
-            elif behind_ns > grace_ns:
+            elif behind_ns > timeout_ns:
                 lag_ns = max(lag_ns, behind_ns)
         if is_due and not lag_ns:
             raise NoTransform("the transform for its stamp has not arrived yet")

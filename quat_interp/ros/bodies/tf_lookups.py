@@ -44,7 +44,7 @@ def fill(message: Any, child: bytes, pose: Target) -> Any:
     return message
 
 
-def _is_sound(child: bytes, pose: Target) -> bool:
+def _is_valid(child: bytes, pose: Target) -> bool:
     """tf2 would drop an invalid transform too, but log each one without throttling."""
     child, parent = child.lstrip(b"/"), pose.frame.lstrip(b"/")
     has_frames = bool(child and parent) and child != parent
@@ -61,7 +61,7 @@ class TfLookups:
         self._links = TfLinks()
         self._topics: tuple[PolledSubscription, ...] = ()
         self._message = TransformStamped()
-        self._places_targets = False
+        self._transforms_targets = False
         self.listening = False
 
     def listen(self, now_ns: int) -> None:
@@ -71,7 +71,7 @@ class TfLookups:
             for data, _ in topic.take():
                 with suppress(TargetRefused):
                     for child, transform in decode.transforms(data):
-                        if _is_sound(child, transform):
+                        if _is_valid(child, transform):
                             self._links.record(child, transform, heard_ns, is_static)
                             self._store(child, transform, is_static)
 
@@ -87,7 +87,7 @@ class TfLookups:
         """Where `frame` is now, and whether it is static: then only targets need us to listen."""
         pose = self._newest(parent, frame, 0, now_ns)
         is_static = self._links.is_static(parent, frame)
-        if is_static and not self._places_targets:
+        if is_static and not self._transforms_targets:
             for topic in self._topics:
                 topic.close()
             self._topics, self._buffer, self._links, self.listening = (), None, TfLinks(), False
@@ -95,7 +95,7 @@ class TfLookups:
 
     def target_frame(self, parent: str, frame: str, child: str, stamp_ns: int, now_ns: int) -> Pose:
         """Where the frame of a target for the output `child` was at its stamp (0: now)."""
-        self._places_targets = True
+        self._transforms_targets = True
         if self._links.passes_through(parent, frame, child):
             raise TargetRefused(
                 "frame",

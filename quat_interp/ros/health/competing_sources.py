@@ -1,4 +1,4 @@
-"""Tells, from the targets of one body, whether two sources take turns to steer it.
+"""Tells from the targets of one body whether two sources send them at once.
 
 The graph cannot tell: it lists silent publishers, and dead ones until their lease ends.
 """
@@ -42,7 +42,7 @@ class CompetingSources:
         self._topic, self._info = topic, info
 
     def topics(self, seconds: float) -> list[str]:
-        """The topics whose publishers keep taking the body from each other."""
+        """The topics whose publishers keep taking over from each other."""
         for events in (self._switches, self._returns):
             if len(events) == events.maxlen and seconds - events[0][0] <= WINDOW_SECONDS:
                 return sorted({topic for _, topic in events})

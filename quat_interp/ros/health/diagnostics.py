@@ -37,7 +37,7 @@ class MainState(NamedTuple):
     is_outside: bool = False  # Its newest target is outside the workspace.
     awaiting_start: bool = False
     start_frame: str | None = None  # The frame that the output started from.
-    robot_trouble: str = ""  # Why tf has no transform for that frame.
+    robot_tf_error: str = ""  # Why tf has no transform for that frame.
     robot_waits: int = 0  # Rises while the output waits for the robot.
     is_displaced: bool = False
 
@@ -65,7 +65,7 @@ class Snapshot:
     settled: bool = False
     input_topics: Sequence[str] = ()
     main: MainState = field(default_factory=MainState)
-    button_died: bool = False
+    button_timed_out: bool = False
     refused: Mapping[str, int] = field(default_factory=dict)
     findings: Mapping[str, str] = field(default_factory=dict)  # Other warnings, by their kind.
     tf2: Tf2State = field(default_factory=Tf2State)
@@ -115,14 +115,14 @@ def waiting_for(now: Snapshot) -> str:
     if now.simulated and not now.now_ns:
         return "Waiting for /clock, because use_sim_time is true"
     if now.main.awaiting_start and main.parent:
-        why = f": {now.main.robot_trouble}" if now.main.robot_trouble else ""
+        why = f": {now.main.robot_tf_error}" if now.main.robot_tf_error else ""
         return f"Waiting for a transform for start_frame {start_frame!r} in {main.parent!r}{why}"
     if (main.has_output and now.main.has_target) or len(now.bodies) > 1:
         return ""
     if now.main.has_target and not now.main.awaiting_start:
         if now.holding:
             return "Waiting for the hold to end before publishing the first pose"
-        if now.main.robot_trouble:
+        if now.main.robot_tf_error:
             return "Waiting for the robot's transform before publishing the first pose"
     then = f", then for tf to start_frame {start_frame!r}" if now.main.awaiting_start else ""
     return f"Waiting for a target on {', '.join(now.input_topics)}{then}"
@@ -147,8 +147,8 @@ def _tf2_problems(before: Snapshot, now: Snapshot) -> Iterator[Problem]:
 
 def _robot_problems(before: Snapshot, now: Snapshot) -> Iterator[Problem]:
     main, status, frame = now.main, now.bodies[0].status, now.main.start_frame
-    if main.robot_trouble and not main.awaiting_start:
-        text = f"The output is stopped until the robot's transform returns: {main.robot_trouble}"
+    if main.robot_tf_error and not main.awaiting_start:
+        text = f"The output is stopped until the robot's transform returns: {main.robot_tf_error}"
         yield Problem(text, "robot_lost", is_error=True)
     elif status.waiting_for_robot or main.robot_waits > before.main.robot_waits:
         text = (
@@ -166,7 +166,7 @@ def _robot_problems(before: Snapshot, now: Snapshot) -> Iterator[Problem]:
         yield Problem("start_frame has changed; call ~/reset to apply it", "start_frame")
     if main.is_outside:
         yield Problem("The newest target is outside the workspace, so the output stops at its edge")
-    if now.button_died:
+    if now.button_timed_out:
         yield Problem("Holding, because messages on engage stopped arriving", "engage")
 
 

@@ -33,7 +33,7 @@ class Reporter:
         self._history = deque([self._snapshot()], maxlen=diagnostics.SLOW_REPORTS + 1)
         self._awaited = ""
 
-    def say_what_is_awaited(self) -> None:
+    def log_waiting_state(self) -> None:
         now = self._history[-1]
         if (awaited := diagnostics.waiting_for(now)) != self._awaited:
             self._awaited = awaited
@@ -41,7 +41,7 @@ class Reporter:
 
     def report(self) -> None:
         self._history.append(self._snapshot())
-        self.say_what_is_awaited()
+        self.log_waiting_state()
         report = diagnostics.diagnose(self._history)
         for problem in report.problems:
             if problem.kind:
@@ -53,13 +53,13 @@ class Reporter:
         loop, check = self._loop, self._check
         with loop.lock:
             states, others = [_state_of(loop.main)], list(loop.tf_bodies.bodies.values())
-            rivals = _rivals([loop.main])
+            competing = _find_competing([loop.main])
         for first in range(0, len(others), _BODIES_AT_ONCE):
             with loop.lock:
                 states += loop.tf_bodies.states(some := others[first : first + _BODIES_AT_ONCE])
-                rivals = rivals or _rivals(some)
+                competing = competing or _find_competing(some)
             time.sleep(0)  # Or the tick would not get the lock.
-        findings = {"competing_sources": self._name_sources(*rivals)} if rivals else {}
+        findings = {"competing_sources": self._name_sources(*competing)} if competing else {}
         findings.update(self._graph_findings(states))
         with loop.lock:
             return Snapshot(
@@ -76,7 +76,7 @@ class Reporter:
                     each.topic for each in loop.subscriptions.inputs if each.name in TARGETS
                 ],
                 main=_main_state_of(loop.main),
-                button_died=loop.holds.button_died,
+                button_timed_out=loop.holds.button_timed_out,
                 refused=dict(loop.log.refused),
                 findings=findings | loop.log.take_incidents(),
                 tf2=Tf2State(check.state, check.checks, check.failures, check.error, check.failure),
@@ -96,11 +96,11 @@ class Reporter:
             if why := source.mismatch:
                 yield source.topic, f"Cannot receive from a publisher on {source.topic}: {why}"
         for monitor in self._commands:
-            if monitor.look(bodies[0].has_output, lambda messages: "any message"):
+            if monitor.check(bodies[0].has_output, lambda messages: "any message"):
                 yield monitor.topic, f"Another node also publishes {monitor.topic}"
         frames = {body.child for body in bodies if body.has_output}
         sends_tf = bool(frames and self._loop.context.settings.tf_rate)
-        if frame := self._tf.look(sends_tf, partial(find_frame, frames)):
+        if frame := self._tf.check(sends_tf, partial(find_frame, frames)):
             text = (
                 f"Another node also publishes the frame {frame!r} on {self._tf.topic}:"
                 " give each its own child_frame or body_suffix"
@@ -127,13 +127,13 @@ def _main_state_of(main: MainBody) -> MainState:
         is_outside=main.is_outside,
         awaiting_start=main.awaiting_start,
         start_frame=main.robot.name,
-        robot_trouble=main.robot.trouble,
+        robot_tf_error=main.robot.tf_error,
         robot_waits=main.robot.waits,
         is_displaced=main.is_displaced,
     )
 
 
-def _rivals(bodies: Iterable[FramedBody]) -> tuple[str, list[str]] | None:
+def _find_competing(bodies: Iterable[FramedBody]) -> tuple[str, list[str]] | None:
     """The first body that several sources steer, and their topics."""
     seconds = time.monotonic()
     for body in bodies:

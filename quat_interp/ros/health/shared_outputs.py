@@ -17,7 +17,7 @@ from ..transport.publishers import RawPublisher
 from ..wire import decode
 from ..wire.targets import frame_name
 
-_LOOKS_BETWEEN = 4  # Listening costs the tick a copy of each message, so mostly we do not.
+_CHECKS_BETWEEN = 4  # Listening costs the tick a copy of each message, so mostly we do not.
 _DEPTH = 200  # Beside 1 kHz of our own, this still holds a message of a 10 Hz sender.
 _MOST_BYTES_DECODED = 200_000  # About 2 ms of work, on a thread that shares the tick's GIL.
 
@@ -31,18 +31,21 @@ class OutputMonitor:
         self._subscription: PolledSubscription | None = None
         self._sent: set[int] = set()
         self._sent_before: set[int] = set()
-        self._others = self._looks_to_skip = 0
+        self._others = self._checks_to_skip = 0
 
-    def look(self, is_publishing: bool, find: Callable[[list[bytes]], str]) -> str:
-        """What `find` makes of others' messages since the last look. A find keeps us listening."""
+    def check(self, is_publishing: bool, find: Callable[[list[bytes]], str]) -> str:
+        """Apply `find` to other publishers' messages since the last check, and return its result.
+
+        We go on listening for as long as it finds something.
+        """
         others = (
             rclpy_internals.count_publishers(self._node, self.topic) - 1 if is_publishing else 0
         )
-        self._looks_to_skip = 0 if others > self._others else self._looks_to_skip - 1
+        self._checks_to_skip = 0 if others > self._others else self._checks_to_skip - 1
         self._others = others
         if self._subscription is None:
-            if others > 0 and self._looks_to_skip <= 0:
-                self._note_what_we_send(True)
+            if others > 0 and self._checks_to_skip <= 0:
+                self._record_sent_messages(True)
                 kind, name = self._publisher.message_type, self._publisher.name
                 self._subscription = PolledSubscription(
                     self._node, kind, name, _DEPTH, "best_effort"
@@ -57,14 +60,14 @@ class OutputMonitor:
             return found
         self._subscription.close()
         self._subscription = None
-        self._looks_to_skip = _LOOKS_BETWEEN
-        self._note_what_we_send(False)
+        self._checks_to_skip = _CHECKS_BETWEEN
+        self._record_sent_messages(False)
         return ""
 
-    def _note_what_we_send(self, on: bool) -> None:
+    def _record_sent_messages(self, on: bool) -> None:
         with self._lock:
             self._publisher.on_sent = (lambda data: self._sent.add(_key(data))) if on else None
-            self._publisher.find_readers()
+            self._publisher.check_subscribers()
 
 
 def find_frame(frames: Collection[str], messages: list[bytes]) -> str:

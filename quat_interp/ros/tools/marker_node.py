@@ -70,7 +70,7 @@ class MarkerNode(Node):
         watched = self._markers.get_subscription_count() or (handle and handle.is_watched)
         if watched and self._listener is None:
             self._scene = Scene(self._default_frame, self._now())
-            self._listener = Listener(self, self._scene, self._is_ours)
+            self._listener = Listener(self, self._scene, self._is_from_handle)
             self._draw_timer.reset()
         elif not watched and self._listener:
             self._draw_timer.cancel()
@@ -95,7 +95,7 @@ class MarkerNode(Node):
         if self._markers.get_subscription_count():
             self._markers.publish(self._canvas.draw(picture))
 
-    def _is_ours(self, target: FramedPose) -> bool:
+    def _is_from_handle(self, target: FramedPose) -> bool:
         return self._handle is not None and self._handle.has_sent(target)
 
     def _on_dragged(self, target: FramedPose) -> None:

@@ -76,7 +76,7 @@ class RawPublisher:
         self.on_sent: Callable[[bytes], None] | None = None
         self.send: Callable[[bytes], None] | None = None
 
-    def find_readers(self) -> None:
+    def check_subscribers(self) -> None:
         send, on_sent = rclpy_internals.raw_sender(self._publisher), self.on_sent
         self.send = send
         if send and on_sent:
@@ -111,9 +111,9 @@ class Publishers:
         self.settled = False
         self.publish_settled(False)
 
-    def find_readers(self) -> None:
+    def check_subscribers(self) -> None:
         for publisher in (*self.commands, self.tf):
-            publisher.find_readers()
+            publisher.check_subscribers()
 
     def publish_sample(self, packed_stamp: bytes, parent: str, sample: Sample) -> None:
         if parent is not self._parent:

@@ -20,7 +20,7 @@ class Subscriptions:
         self.to_wait_on: list[Any] = []
         self._to_survey = cycle(inputs)
         self._connected: list[PolledSubscription] = []
-        self._newly_heard: PolledSubscription | None = None  # It need not wait for its turn.
+        self._newly_heard: PolledSubscription | None = None  # Is surveyed next, out of turn.
 
     def survey(self) -> None:
         """Note which topics have publishers. Reading the graph is slow, so topics take turns."""

@@ -13,7 +13,7 @@ from typing import ParamSpec, TypeVar
 from ... import messages
 from ...messages import Floats
 from ...motion import MAX_WAYPOINTS, TargetRefused
-from .targets import Grips, Target, Twist, Waypoints
+from .targets import GripperPositions, Target, Twist, Waypoints
 
 MAX_TRANSFORMS = 10_000  # In one message. Decoding that many already takes a tick of 100 Hz.
 MAX_JOINTS = 64  # Of a gripper. A five-fingered hand has 24.
@@ -54,7 +54,7 @@ def orientation(data: bytes) -> Target:
 
 @_refuses_truncated
 def pose(data: bytes) -> Target:
-    """A PoseStamped, or a PoseWithCovarianceStamped, which begins alike."""
+    """A PoseStamped, or a PoseWithCovarianceStamped, which begins with the same fields."""
     frame, stamp_ns, end = _first_header(data)
     numbers = _pose_at(data, _doubles_after(end))
     return Target(frame, stamp_ns, numbers[3:], numbers[:3])
@@ -121,14 +121,14 @@ def flag(data: bytes) -> bool:
 
 
 @_refuses_truncated
-def joint_state(data: bytes) -> Grips:
+def joint_state(data: bytes) -> GripperPositions:
     _, stamp_ns, end = _first_header(data)
     names, end = _joint_names(data, end)
-    return _finite(Grips(stamp_ns, names, [_joint_values(data, end)[0]]))
+    return _finite(GripperPositions(stamp_ns, names, [_joint_values(data, end)[0]]))
 
 
 @_refuses_truncated
-def joint_trajectory(data: bytes) -> Grips:
+def joint_trajectory(data: bytes) -> GripperPositions:
     _, stamp_ns, end = _first_header(data)
     names, end = _joint_names(data, end)
     count, end = _length(data, end, MAX_WAYPOINTS, "points")
@@ -139,7 +139,7 @@ def joint_trajectory(data: bytes) -> Grips:
         for _unused in ("velocities", "accelerations", "effort"):
             _, end = _joint_values(data, end)
         end += _DURATION_SIZE
-    return _finite(Grips(stamp_ns, names, rows))
+    return _finite(GripperPositions(stamp_ns, names, rows))
 
 
 def header_stamp(data: bytes) -> int:
@@ -201,10 +201,10 @@ def _joint_values(data: bytes, start: int) -> tuple[Floats, int]:
     return struct.unpack_from(f"<{count}d", data, end), end + 8 * count
 
 
-def _finite(grips: Grips) -> Grips:
-    if not all(math.isfinite(value) for row in grips.rows for value in row):
+def _finite(gripper: GripperPositions) -> GripperPositions:
+    if not all(math.isfinite(value) for row in gripper.rows for value in row):
         raise TargetRefused("not_finite", "a gripper position is not finite")
-    return grips
+    return gripper
 
 
 def require_little_endian(data: bytes) -> None:

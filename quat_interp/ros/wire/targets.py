@@ -56,7 +56,7 @@ class Twist(NamedTuple):
     linear: Floats
 
 
-class Grips(NamedTuple):
+class GripperPositions(NamedTuple):
     """Gripper positions: one row, or one for each pose of a path. `names` may be empty."""
 
     stamp_ns: int

@@ -1,4 +1,4 @@
-"""Reads and writes a TFMessage of many transforms in bulk, from where its numbers lie."""
+"""Reads and writes a TFMessage of many transforms in bulk, using the offsets of its numbers."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -36,7 +36,7 @@ class Layout:
         self.size = int(ends[-1])
         self._seconds = starts // 4
         self._doubles = (ends - _POSE_BYTES)[:, None] // 8 + np.arange(_POSE_DOUBLES)
-        # Padding is left out: a sender may leave rubbish in it.
+        # Padding is left out: a sender may leave any bytes in it.
         firsts = np.r_[PREAMBLE_BYTES, starts + _STAMP_BYTES, starts + child_offsets]
         sizes = np.r_[4, parent_sizes, child_sizes]
         self._fixed = np.arange(sizes.sum()) + np.repeat(firsts - np.cumsum(sizes) + sizes, sizes)
@@ -99,13 +99,13 @@ class TransformsReader:
             return transforms
         children, targets = zip(*transforms, strict=True)
         layout = Layout([target.frame for target in targets], children)
-        if layout.size > len(data) or not _are_ended(layout.fixed_part(data), layout):
+        if layout.size > len(data) or not _ids_are_terminated(layout.fixed_part(data), layout):
             return transforms
         self._known = [(layout.fixed_part(data), layout), *self._known[: _LAYOUTS_KEPT - 1]]
         return layout.read(data)
 
 
-def _are_ended(fixed: bytes, layout: Layout) -> bool:
+def _ids_are_terminated(fixed: bytes, layout: Layout) -> bool:
     """Whether each frame id has its closing zero. An empty one may come without, and is shorter."""
     names = (*layout.parents, *layout.children)
     return fixed[4:] == b"".join((len(x) + 1).to_bytes(4, "little") + x + b"\0" for x in names)

@@ -11,7 +11,7 @@ from .framed_pose import FramedPose
 _CLICK_METRES, _CLICK_RADIANS = 0.003, math.radians(1.5)
 # Longer than a frame of a slow RViz, and shorter than the node's default `timeout`.
 _PAUSE_SECONDS = 0.15
-# A grab ends after this long without a word, since RViz may die or its release may be lost.
+# A grab ends after this long without feedback, since RViz may die or its release may be lost.
 _ABANDONED_SECONDS = 5.0
 
 

@@ -31,10 +31,12 @@ _TF_DEPTH = 100  # As tf2's listener: each frame may come in a message of its ow
 
 
 class Listener:
-    """Reads once a picture and keeps only the newest, so a fast topic costs no more than a slow."""
+    """Reads only the newest messages, once for each picture, so a fast topic costs no more."""
 
-    def __init__(self, node: Node, scene: Scene, is_ours: Callable[[FramedPose], bool]) -> None:
-        self._scene, self._is_ours = scene, is_ours
+    def __init__(
+        self, node: Node, scene: Scene, is_from_handle: Callable[[FramedPose], bool]
+    ) -> None:
+        self._scene, self._is_from_handle = scene, is_from_handle
         # Best effort hears every publisher, and a slow picture cannot hold one up.
         passive = partial(PolledSubscription, node, reliability="best_effort")
         latched = partial(passive, reliability="reliable", durability="transient_local")
@@ -62,7 +64,7 @@ class Listener:
         for pose in _poses(self._outputs):
             scene.hear_output(now, pose)
         for pose in _poses(self._targets):
-            if not self._is_ours(pose):
+            if not self._is_from_handle(pose):
                 scene.hear_target(now, pose)
         for twist in _decoded(self._twists, decode.twist):
             if any(twist.angular + twist.linear):

@@ -119,7 +119,7 @@ class Scene:
                 self._target = self._path = None
             self._dragged = self._dragged and self._output is not None
         picture = Picture(self._parent(now) or self._default_frame)
-        output, robot = self._whereabouts(now, picture.frame)
+        output, robot = self._output_and_robot(now, picture.frame)
         picture.main.output, picture.robot = output, robot
         if output:
             self._trail.add(now, output)
@@ -142,7 +142,7 @@ class Scene:
         elif here:  # Never a guess: the output would start there, wherever the robot is.
             picture.handle = here
         elif not picture.others and now - self._began > _DISCOVERY_SECONDS:
-            picture.caption = self._why_empty()
+            picture.caption = self._empty_caption()
         return picture
 
     def _is_recent(self, now: float, time: float) -> bool:
@@ -167,7 +167,9 @@ class Scene:
         found = self.tf.look_up(parent, pose.frame or parent, now - _TF_SECONDS)
         return found[0].carry(pose) if found else None
 
-    def _whereabouts(self, now: float, frame: str) -> tuple[FramedPose | None, FramedPose | None]:
+    def _output_and_robot(
+        self, now: float, frame: str
+    ) -> tuple[FramedPose | None, FramedPose | None]:
         """The output, or else the robot: the pose at which the next move would begin."""
         settings, since = self.settings, now - _TF_SECONDS
         if self._output or settings is None:
@@ -209,7 +211,7 @@ class Scene:
                 thinned = trail.faded(now)[::-_BODY_TRAIL_STRIDE][::-1]
                 yield BodyPicture(placed, target, thinned, name)
 
-    def _why_empty(self) -> str:
+    def _empty_caption(self) -> str:
         if (settings := self.settings) is None:
             return "Waiting for the node"
         if settings.start_frame is None:
