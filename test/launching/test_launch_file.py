@@ -136,8 +136,13 @@ def documented_arguments():
 
 
 @pytest.mark.parametrize("arguments", documented_arguments())
-def test_a_documented_command_starts_the_node(network, workspace, arguments):
+def test_a_documented_command_starts_the_node(network, workspace, tmp_path, arguments):
     given = dict(word.split(":=") for word in arguments.split())
+    if given.get("params_file") == "robot.yaml":  # The file that the reader is told to write.
+        page = (CHECKOUT / "docs/getting-started.md").read_text()
+        (text,) = re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)
+        given["params_file"] = tmp_path / "robot.yaml"
+        given["params_file"].write_text(text)
     with launched(network, workspace, **given) as rig:
         rig.until_logged("Playing" if "demo" in given else "quat_interp]: ")
         assert rig.get("rate")["rate"] > 0
