@@ -1,6 +1,7 @@
 """Starting and stopping."""
 
 import signal
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,8 @@ from geometry_msgs.msg import PoseStamped
 
 from support.ros_motion import pose, yaw
 from support.ros_rig import NODE, PATIENCE, Process
+
+AT_ONCE = 5  # Without multicast, as on loopback, Cyclone DDS allows ten processes on a domain.
 
 
 def test_bad_arguments_stop_it_with_one_line_naming_them(network):
@@ -27,16 +30,22 @@ def test_bad_arguments_stop_it_with_one_line_naming_them(network):
         "rate=5": "rate=5",
         "-- rate:=5": "-p rate:=5",
     }
-    processes = {text: Process(network, *NODE, "--ros-args", *text.split()) for text in cases}
-    try:
-        for text, process in processes.items():
-            assert process.popen.wait(PATIENCE) == 2, process.log
-            (line,) = (line for line in process.log.splitlines() if line.startswith("quat_interp:"))
-            assert cases[text] in line
-            assert "Traceback" not in process.log
-    finally:
-        for process in processes.values():
-            process.close()
+    texts = list(cases)
+    for first in range(0, len(texts), AT_ONCE):
+        with ExitStack() as stack:
+            processes = {
+                text: stack.enter_context(
+                    closing(Process(network, *NODE, "--ros-args", *text.split()))
+                )
+                for text in texts[first : first + AT_ONCE]
+            }
+            for text, process in processes.items():
+                assert process.popen.wait(PATIENCE) == 2, process.log
+                (line,) = (
+                    each for each in process.log.splitlines() if each.startswith("quat_interp:")
+                )
+                assert cases[text] in line
+                assert "Traceback" not in process.log
 
 
 def test_says_what_it_waits_for_and_exits_cleanly_on_ctrl_c(start):
