@@ -19,10 +19,12 @@ from .report import STREAM, LiveSegment, engine_status
 from .sample import Sample, Status
 from .state import channels
 from .ticks import nanoseconds
+from .tracking.walls import inside
 
 Floats = Sequence[float]
 
 _IDENTITY = 0.0, 0.0, 0.0, 1.0
+_POSITION, _HAS_POSITION = map(Target._fields.index, ("position", "has_position"))
 _new_sample: Any = tuple.__new__
 
 
@@ -74,6 +76,7 @@ class Smoother:
         self._clutch = Clutch() if self.settings.relative else None
         self._gripper: Gripper | None = None
         self._robot: Robot | None = None
+        self._wanted_position: Any = None  # Of the newest target, before the workspace.
         self._was_left = False
         self._is_plain = False  # Whether a tick needs nothing but the engine.
 
@@ -135,6 +138,8 @@ class Smoother:
         except TargetRefused as refusal:
             self._refused[refusal.cause] += 1
             raise
+        if target[_HAS_POSITION]:
+            self._wanted_position = target[_POSITION]
         if values is not None:
             self._grip().add(engine, values)
 
@@ -235,8 +240,11 @@ class Smoother:
             self._engine.resume()
 
     def status(self) -> Status:
+        channel, wanted = self._engine.body.position, self._wanted_position
+        is_followed = wanted is not None and channel.stream.count > 0.0
         return engine_status(
             self._engine,
+            outside_workspace=is_followed and inside(channel.walls, wanted) != wanted,
             refused=dict(self._refused),
             holding=self._is_held,
             waiting_for_robot=bool(self._robot and self._robot.is_awaited),

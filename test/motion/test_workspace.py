@@ -74,3 +74,13 @@ def test_nearing_the_speed_limit_leaves_jerk_for_a_wall():
     events = [target(0, z(33), (-0.06, 0.1, -0.086)), twist]
     soft = limits((2.5, 3.8), (0.27, 9, 45))
     assert run(events, 1, hz=100, **box, **soft, **AT_HOME).positions[:, 1].max() <= 0.021
+
+
+@pytest.mark.parametrize("relative", [False, True])
+def test_the_status_says_when_the_newest_target_is_outside(relative):
+    smoother, seen = Smoother(workspace_min=(-1, -1, -0.05), relative=relative, **AT_HOME), []
+    for tick, height in enumerate((0, -0.04, -0.08, -0.02)):
+        smoother.set_target(tick * 10_000_000, IDENTITY, (0, 0, height + 5 * relative))
+        smoother.step(tick * 10_000_000)
+        seen.append(smoother.status().outside_workspace)
+    assert seen == [False, False, True, False]
