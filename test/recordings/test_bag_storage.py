@@ -1,5 +1,6 @@
 """Bags as recorders leave them: split, compressed, killed, and holding types we never heard of."""
 
+import io
 import shutil
 import sqlite3
 from contextlib import closing
@@ -150,6 +151,92 @@ def test_a_sqlite_file_that_was_cut_gives_its_whole_pages(tmp_path, extra_bytes)
     recording = read_recording(tmp_path / "run")
     assert_rows(recording, sum(bags.serialized(message) in kept for *_, message in poses(900)))
     assert "unfinished bag files" in recording.summary()
+
+
+def small_pages(tmp_path, messages, *statements):
+    """A .db3 file whose tree gains a level within a few hundred messages, as a long bag's does."""
+    source = bags.write_bag(tmp_path / "run", messages, "sqlite3") / "run.db3"
+    with closing(sqlite3.connect(tmp_path / "a.db3", isolation_level=None)) as database:
+        database.executescript("PRAGMA page_size = 512; PRAGMA synchronous = OFF")
+        database.execute("ATTACH ? AS source", [str(source)])
+        query = "SELECT sql FROM source.sqlite_master WHERE sql NOT NULL"
+        for (statement,) in database.execute(query).fetchall():
+            database.execute(statement)
+        for table in ("topics", "message_definitions", "messages"):
+            database.execute(f"INSERT INTO main.{table} SELECT * FROM source.{table} WHERE 1")
+        for statement in statements:
+            database.execute(statement)
+    return tmp_path / "a.db3"
+
+
+@pytest.mark.parametrize("zeros", [False, True])
+def test_a_sqlite_file_cut_before_its_interior_pages_gives_its_leaves(tmp_path, zeros):
+    file = small_pages(tmp_path, poses(600))
+    whole = file.read_bytes()
+    payloads = [bags.serialized(message) for *_, message in poses(600)]
+    for size in range(whole.index(payloads[20]), len(whole) - 2000, 2777):
+        file.write_bytes(whole[:size].ljust(len(whole) * zeros, b"\0"))
+        kept = whole[: size - size % 512]
+        recording = read_recording(file)
+        rows = [n for n, payload in enumerate(payloads) if payload in kept]
+        assert recording.positions[:, 0].tolist() == rows
+        assert recording.stamps_ns.tolist() == [EPOCH_NS + n * 10**7 for n in rows]
+
+
+def test_messages_longer_than_a_page_are_recovered_whole_or_not_at_all(tmp_path):
+    from quat_interp.recordings.bags.sqlite_leaves import Leaves
+
+    random = np.random.default_rng(0)
+    # Every length on both sides of one and two overflow pages, and stamps of every width.
+    rows = [(n + 1, n % 3, (-3) ** (n % 40), random.bytes(n)) for n in range(1100)]
+    file = small_pages(tmp_path, [])
+    with closing(sqlite3.connect(file)) as database, database:
+        database.executemany("INSERT INTO messages VALUES (?, ?, ?, ?)", rows)
+    whole = file.read_bytes()
+    assert list(Leaves(io.BytesIO(whole), 512).rows_after(0)) == rows
+    for size in range(len(whole) - 5120, len(whole), 512):
+        found = list(Leaves(io.BytesIO(whole[:size]), 512).rows_after(0))
+        assert found == rows[: len(found)]
+        assert len(rows) - 8 < len(found) <= len(rows)
+
+
+def test_messages_after_a_lost_page_are_kept_and_the_lost_ones_counted(tmp_path):
+    file = bags.write_bag(tmp_path / "run", poses(900), "sqlite3") / "run.db3"
+    data = file.read_bytes()
+    page = data.index(bags.serialized(next(poses(1, 700))[2])) // 4096 * 4096
+    file.write_bytes(data := data[:page] + bytes(4096) + data[page + 4096 :])
+    rows = [n for n, (*_, message) in enumerate(poses(900)) if bags.serialized(message) in data]
+    recording = read_recording(file)
+    assert recording.positions[:, 0].tolist() == rows
+    missing = f"messages of any topic missing inside them: {900 - len(rows)}"
+    assert recording.summary().endswith(f"; unfinished bag files: 1; {missing}")
+
+
+@pytest.mark.parametrize(
+    ("statement", "cause"),
+    [
+        ("DELETE FROM main.messages WHERE id BETWEEN 20 AND 60", "ones that were deleted"),
+        ("UPDATE main.topics SET type = zeroblob(2000)", "lost the names and types"),
+    ],
+)
+def test_a_cut_sqlite_file_that_cannot_be_read_rightly_says_why(tmp_path, statement, cause):
+    file = small_pages(tmp_path, poses(600), statement)
+    file.write_bytes(file.read_bytes()[:30_000])
+    with pytest.raises(RecordingError, match=cause):
+        read_recording(file)
+
+
+def test_deleted_messages_are_no_fault(tmp_path):
+    file = small_pages(tmp_path, poses(90), "DELETE FROM main.messages WHERE id < 41")
+    recording = read_recording(file)
+    assert (recording.positions[:, 0].tolist(), recording.repairs) == (list(range(40, 90)), {})
+
+
+def test_a_cut_that_took_only_definitions_loses_no_pose(tmp_path):
+    late = "UPDATE main.message_definitions SET encoded_message_definition = zeroblob(9000)"
+    file = small_pages(tmp_path, poses(90), late)
+    file.write_bytes(file.read_bytes()[:-1024])
+    assert_rows(read_recording(file), 90)
 
 
 def test_damage_early_in_a_sqlite_file_is_refused(tmp_path):

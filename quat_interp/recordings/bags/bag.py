@@ -44,8 +44,11 @@ class Bag:
 
     @property
     def repairs(self) -> dict[str, int]:
-        cut = sum(file.cut for file in self._files)
-        return {"unfinished bag files, read up to their last whole message": cut} if cut else {}
+        counts = {
+            "unfinished bag files": sum(file.cut for file in self._files),
+            "messages of any topic missing inside them": sum(file.missing for file in self._files),
+        }
+        return {what: count for what, count in counts.items() if count}
 
     def messages(self, names: Collection[str], show: Progress) -> Iterator[tuple[str, int, Any]]:
         """Each message on these topics, with its topic and time of receipt, as it was written."""

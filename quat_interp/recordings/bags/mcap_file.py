@@ -26,6 +26,8 @@ _SCAN_BYTES = 1 << 20
 
 
 class McapFile:
+    missing = 0
+
     def __init__(self, file: BinaryIO) -> None:
         self._file = file
         self._size = file.seek(0, io.SEEK_END)

@@ -12,6 +12,7 @@ from .storage import RawMessage, Topic
 
 class Ros1File:
     cut = False
+    missing = 0
 
     def __init__(self, path: Path, stack: ExitStack) -> None:
         try:

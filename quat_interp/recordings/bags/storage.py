@@ -18,10 +18,14 @@ class Topic(NamedTuple):
 
 
 class Storage(Protocol):
-    """One open file. `cut` says that it was never finished, so that its end may be lost."""
+    """One open file. `cut` says that it was never finished, so that its end may be lost.
+
+    `missing` counts the messages known to be lost before the last one that can be read.
+    """
 
     topics: list[Topic]
     cut: bool
+    missing: int
 
     def messages(self, topics: Collection[str]) -> Iterator[RawMessage]:
         """In the order of writing. Sorted by time, the runs of a simulator would be shuffled."""
