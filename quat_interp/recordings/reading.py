@@ -1,9 +1,10 @@
 """Reading any format: picks the reader, tidies, and names the file in errors."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -137,7 +138,12 @@ def _inverted(recording: Recording) -> Recording:
         parent_frame=recording.child_frame,
         child_frame=recording.parent_frame,
         layout=f"{recording.layout}, inverted",
+        lookup=partial(_inverted_lookup, recording.lookup) if recording.lookup else None,
     )
+
+
+def _inverted_lookup(lookup: Callable[[Stamps], Recording], stamps_ns: Stamps) -> Recording:
+    return _inverted(lookup(stamps_ns))
 
 
 @contextmanager

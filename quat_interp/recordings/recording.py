@@ -31,6 +31,8 @@ class Recording:
 
     Velocities are in the parent frame, with NaN rows where a message gave none. Frames are
     empty where the format has none. `repairs` counts what tidying did, by description.
+    Rows that were composed of several motions, as tf's are, have a `lookup`: it gives the poses at
+    those of some rising stamps that have one, which interpolating the rows would only come near.
     """
 
     stamps_ns: Stamps
@@ -43,6 +45,7 @@ class Recording:
     layout: str = ""
     repairs: dict[str, int] = field(default_factory=dict)
     norm_error: float = 0.0  # The furthest that a kept quaternion was from unit length.
+    lookup: Callable[[Stamps], "Recording"] | None = field(default=None, repr=False)
 
     def __len__(self) -> int:
         return len(self.stamps_ns)

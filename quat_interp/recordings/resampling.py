@@ -52,14 +52,54 @@ class Resampler:
     def at(self, stamps_ns: Stamps) -> Recording:
         """The poses at those of the rising `stamps_ns` that have one."""
         source = self._recording
+        times, runs, inside, kept = self._locate(stamps_ns)
+        self.outside += int(np.sum(~inside))
+        self.in_dropouts += int(np.sum(inside & ~kept))
+        orientations, positions = self._poses(times[kept], runs[kept])
+        if len(orientations):  # At a low rate, consecutive rows can be over half a turn apart.
+            orientations = rotation.make_continuous(np.vstack([self._previous, orientations]))[1:]
+            self._previous = orientations[-1]
+        return Recording(
+            stamps_ns[kept],
+            orientations,
+            positions,
+            parent_frame=source.parent_frame,
+            child_frame=source.child_frame,
+        )
+
+    def covers(self, stamps_ns: Stamps) -> NDArray[np.bool_]:
+        """Which of the stamps have a pose."""
+        return self._locate(stamps_ns)[-1]
+
+    def poses(self, stamps_ns: Stamps) -> tuple[Floats, Floats | None]:
+        """Orientations and positions at rising stamps that it covers, whatever was asked before."""
+        return self._poses(*self._locate(stamps_ns)[:2])
+
+    def _locate(
+        self, stamps_ns: Stamps
+    ) -> tuple[Stamps, NDArray[np.intp], NDArray[np.bool_], NDArray[np.bool_]]:
+        """Each stamp's time in the recording, its run, and whether it is inside and has a pose."""
         times = np.clip(stamps_ns, self._starts_ns[0], self._ends_ns[-1])
         inside = (times == stamps_ns) | self._hold_ends
         runs = np.searchsorted(self._starts_ns, times, side="right") - 1
-        kept = inside & (times <= self._ends_ns[runs])
-        self.outside += int(np.sum(~inside))
-        self.in_dropouts += int(np.sum(inside & ~kept))
+        return times, runs, inside, inside & (times <= self._ends_ns[runs])
 
-        times, runs = times[kept], runs[kept]
+    def _poses(self, times: Stamps, runs: NDArray[np.intp]) -> tuple[Floats, Floats | None]:
+        if self._method != "slerp" or self._recording.lookup is None or not len(times):
+            return self._interpolated(times, runs)
+        found = self._recording.lookup(times)
+        if len(found) == len(times):
+            return found.orientations, found.positions
+        # The lookup has a gap that is to be bridged, which only the rows on either side can do.
+        orientations, positions = self._interpolated(times, runs)
+        known = np.isin(times, found.stamps_ns)
+        orientations[known] = found.orientations
+        if positions is not None:
+            positions[known] = found.positions
+        return orientations, positions
+
+    def _interpolated(self, times: Stamps, runs: NDArray[np.intp]) -> tuple[Floats, Floats | None]:
+        source = self._recording
         orientations = np.empty((len(times), 4))
         positions = None if source.positions is None else np.empty((len(times), 3))
         # Straight methods look no further than the next row, so one call serves every run.
@@ -75,16 +115,7 @@ class Resampler:
             )
             if positions is not None and keys.positions is not None:
                 positions[start:stop] = self._positions(key_times, keys.positions, new_times)
-        if len(times):  # At a low rate, consecutive rows can be over half a turn apart.
-            orientations = rotation.make_continuous(np.vstack([self._previous, orientations]))[1:]
-            self._previous = orientations[-1]
-        return Recording(
-            stamps_ns[kept],
-            orientations,
-            positions,
-            parent_frame=source.parent_frame,
-            child_frame=source.child_frame,
-        )
+        return orientations, positions
 
     def _keys(self, runs: NDArray[np.intp], times_ns: Stamps) -> Recording:
         """The rows that bear on these times, from the runs that they are in."""

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from quat_interp.recordings import read_recording, write_recording
 from support.recorded import shared_recording
-from support.trajectories import EPOCH_NS, about_z, run, turning, yaw_of
+from support.trajectories import EPOCH_NS, about_z, angles_between, run, turning, yaw_of
 
 
 @pytest.fixture(autouse=True)
@@ -92,3 +92,22 @@ def test_one_robots_poses_at_a_cameras_stamps_from_a_killed_recorder(capsys):
         output = read_recording("out.csv")
         assert len(output) > 30
         assert_allclose(yaw_of(output.orientations), -0.003 - np.arange(len(output)) / 20)
+
+
+def test_a_camera_on_a_turning_robot_stays_on_its_arc():
+    from support import bags
+
+    messages = [("/tf_static", 0, bags.tf(0, "base", "camera", about_z(0), (0.5, 0, 0)))]
+    for ns in np.arange(30) * 10**8:
+        messages.append(("/tf", ns, bags.tf(EPOCH_NS + ns, "odom", "base", about_z(1.5e-9 * ns))))
+    bags.write_bag(Path("run"), messages)
+    Path("at.txt").write_text("1699999998\n1699999999\n1700000000.173456789\n1700000009\n")
+    for when, seconds in (
+        (("--rate", 40), np.arange(117) / 40),
+        (("--at", "at.txt", "--hold-ends"), np.array([0, 0, 0.05, 2.9])),
+    ):
+        assert run("resample", "run", "--frames", "odom", "camera", *when, "-o", "out.csv") == 0
+        output, yaw = read_recording("out.csv"), 1.5 * seconds
+        arc = 0.5 * np.column_stack([np.cos(yaw), np.sin(yaw), 0 * yaw])
+        assert_allclose(output.positions, arc, atol=1e-12)
+        assert angles_between(output.orientations, about_z(yaw)).max() < 1e-12

@@ -11,6 +11,7 @@ from numpy.testing import assert_allclose
 from scipy.spatial.transform import Rotation
 
 from quat_interp.recordings import RecordingError, read_recording
+from quat_interp.recordings.resampling import Resampler
 from support import bags
 from support.trajectories import EPOCH_NS, about_z, angles_between
 
@@ -80,6 +81,23 @@ def test_every_pair_agrees_with_tf2(tmp_path, tf2, seed):
         assert np.abs(known[:, None] - ours.stamps_ns).min(axis=1).max() < 2 * TENTH
 
 
+@pytest.mark.parametrize("invert", [False, True])
+def test_resampling_agrees_with_tf2_between_the_rows(tmp_path, tf2, invert):
+    transforms = workshop(0)
+    messages = [("/tf_static" if s else "/tf", tf[0], bags.tf(*tf)) for s, *tf in transforms]
+    bag = bags.write_bag(tmp_path / "run", messages)
+    stamps = EPOCH_NS + np.arange(400) * 7_654_321
+    for pair in itertools.combinations(["map", "lens", "cup", "spoon"], 2):
+        resampler = Resampler(read_recording(bag, frames=pair, invert=invert), max_gap=np.inf)
+        for block in np.split(stamps, [130]):
+            ours = resampler.at(block)
+            theirs = tf2(transforms, *pair[:: -1 if invert else 1], ours.stamps_ns)
+            known = np.isfinite(theirs[:, 0])
+            assert known.any()
+            assert_allclose(ours.positions[known], theirs[known, :3], rtol=0, atol=1e-9)
+            assert angles_between(ours.orientations[known], theirs[known, 3:]).max() < 1e-9
+
+
 def sliding(topic, parent, child, x, tenths=range(10)):
     stamps = (EPOCH_NS + tenth * TENTH for tenth in tenths)
     return [(topic, ns, bags.tf(ns, parent, child, STILL, (x, 0, 0))) for ns in stamps]
@@ -106,6 +124,16 @@ def test_a_silent_link_is_bridged_for_as_long_as_tf2_remembers(tmp_path, silent,
     assert len(recording) == rows
     assert_allclose(recording.positions[9 : 11 + bridged, 0], np.linspace(1, 4, bridged + 2))
     assert list(recording.repairs.values()) == [silent]
+
+
+def test_a_gap_that_tf2_forgets_is_bridged_only_on_request(tmp_path):
+    messages = sliding("/tf", "odom", "base", 1, range(150))
+    messages += sliding("/tf", "map", "odom", 0, range(10))
+    messages += sliding("/tf", "map", "odom", 3, range(129, 150))
+    recording = read_recording(bags.write_bag(tmp_path / "run", messages), frames=("map", "base"))
+    stamps = EPOCH_NS + np.array([5, 69, 140]) * TENTH
+    assert_allclose(Resampler(recording).at(stamps).positions[:, 0], [1, 4])
+    assert_allclose(Resampler(recording, max_gap=np.inf).at(stamps).positions[:, 0], [1, 2.5, 4])
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ from array import array
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from .messages import TRANSFORM, Track
 
 # The frames whose links lead up from the first of a pair, and those that lead down to the second.
 Route = tuple[tuple[str, ...], tuple[str, ...]]
+Spans = dict[Route, tuple[list[int], list[int]]]  # When each route starts and stops being in force.
 
 _POSE = ("stamps_ns", "orientations", "positions")
 
@@ -67,7 +69,9 @@ class FrameTree:
 
         parts, repairs = [], Counter[str]()
         for route, (starts, stops) in spans.items():
-            stamps = max((_within(links[f], starts, stops) for f in route[0] + route[1]), key=len)
+            moving_links = (links[f] for f in route[0] + route[1] if not links[f].static)
+            own = (_within(link.stamps_ns, starts, stops) for link in moving_links)
+            stamps = max(own, key=len, default=np.empty(0, np.int64))
             parts.append(_compose(links, route, stamps))
             repairs["rows dropped where tf has no transform"] += len(stamps) - len(parts[-1])
             silent = [links[f].in_dropout(parts[-1].stamps_ns) for f in route[0] + route[1]]
@@ -75,12 +79,13 @@ class FrameTree:
         for frame in sorted(used):
             repairs.update({} if links[frame].static else links[frame].repairs)
             repairs["transforms replaced by a later static or moving one"] += self._replaced[frame]
-        stamps, q, p = (np.concatenate([getattr(part, name) for part in parts]) for name in _POSE)
-        whole = Recording(stamps, q, p, parent_frame=parent, child_frame=child)
+        whole = replace(_joined(parts), parent_frame=parent, child_frame=child)
         if not len(whole):
             raise RecordingError(f"the transforms from {parent} to {child} have no time in common")
-        whole = whole.rows(np.argsort(whole.stamps_ns))
-        return replace(whole, layout=f"tf {parent} -> {child}", repairs=dict(repairs))
+        lookup = partial(_look_up, links, spans)
+        return replace(
+            whole, layout=f"tf {parent} -> {child}", repairs=dict(repairs), lookup=lookup
+        )
 
     def _edges(self) -> list[tuple[str, str]]:
         return sorted({edge for track in self._tracks.values() for edge in track.frames})
@@ -130,12 +135,10 @@ class FrameTree:
         return links
 
 
-def _spans_by_route(
-    links: dict[str, Link], parent: str, child: str
-) -> dict[Route, tuple[list[int], list[int]]]:
+def _spans_by_route(links: dict[str, Link], parent: str, child: str) -> Spans:
     """When each route from `parent` to `child` starts and stops being the one in force."""
     changes = sorted({int(ns) for link in links.values() for ns in link.parent_changes_ns})
-    spans: dict[Route, tuple[list[int], list[int]]] = {}
+    spans: Spans = {}
     for start, stop in zip([MISSING, *changes], [*changes, -MISSING - 1], strict=True):
         up, down = (_to_root(links, frame, start) for frame in (parent, child))
         if (meeting := next((frame for frame in up if frame in down), None)) is not None:
@@ -153,26 +156,38 @@ def _to_root(links: dict[str, Link], frame: str, stamp_ns: int) -> list[str]:
     return chain
 
 
-def _within(link: Link, starts: list[int], stops: list[int]) -> Stamps:
-    stamps = link.stamps_ns[: 0 if link.static else None]
+def _within(stamps: Stamps, starts: list[int], stops: list[int]) -> Stamps:
     span = np.searchsorted(starts, stamps, side="right") - 1
     return stamps[(span >= 0) & (stamps < np.array(stops)[span])]
+
+
+def _look_up(links: dict[str, Link], spans: Spans, stamps: Stamps) -> Recording:
+    """As tf2 does: each link is interpolated, and then they are composed."""
+    return _joined([_compose(links, r, _within(stamps, *span)) for r, span in spans.items()])
+
+
+def _joined(parts: list[Recording]) -> Recording:
+    if len(parts) == 1:
+        return parts[0]
+    stamps, q, p = (np.concatenate([getattr(part, name) for part in parts]) for name in _POSE)
+    return Recording(stamps, q, p).rows(np.argsort(stamps))
 
 
 def _compose(links: dict[str, Link], route: Route, stamps: Stamps) -> Recording:
     """The poses along a route, at those of the stamps where each link has one."""
     up, down = route
     for frame in up + down:
-        stamps = links[frame].at(stamps).stamps_ns
+        stamps = links[frame].covered(stamps)
     orientations = np.tile([0.0, 0.0, 0.0, 1.0], (len(stamps), 1))
     positions = np.zeros((len(stamps), 3))
     for frame in (up + down) if len(stamps) else ():
-        link = links[frame].at(stamps)
-        assert link.positions is not None  # A transform always has a translation.
+        turn, offset = links[frame].at(stamps)
         if frame in up:
-            orientations = rotation.multiply(orientations, rotation.conjugate(link.orientations))
-            positions -= rotation.rotate(orientations, link.positions)
+            orientations = rotation.multiply(orientations, rotation.conjugate(turn))
+            positions -= rotation.rotate(orientations, offset)
+        elif not up and frame == down[0]:  # Nothing to compose it with yet.
+            orientations, positions = turn, offset
         else:
-            positions += rotation.rotate(orientations, link.positions)
-            orientations = rotation.multiply(orientations, link.orientations)
+            positions += rotation.rotate(orientations, offset)
+            orientations = rotation.multiply(orientations, turn)
     return Recording(stamps, orientations, positions)

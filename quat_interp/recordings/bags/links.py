@@ -1,13 +1,14 @@
 """One tf frame's history: its parent at each time, and its pose in that parent."""
 
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..clock import choose_run, find_runs
 from ..hints import Run
-from ..recording import Recording, RecordingError, Stamps
+from ..recording import Floats, Recording, RecordingError, Stamps
 from ..resampling import DROPOUT_INTERVALS, Resampler, find_dropouts
 from ..tidy import NORM_TOLERANCE, kept_rows, tidy
 
@@ -33,17 +34,29 @@ class Link:
     def parent_at(self, stamp_ns: int) -> str:
         return str(self._parents[max(int(self.stamps_ns.searchsorted(stamp_ns, "right")) - 1, 0)])
 
-    def at(self, stamps_ns: Stamps) -> Recording:
-        """The poses at those of the stamps that have one."""
+    def covered(self, stamps_ns: Stamps) -> Stamps:
+        """Those of the stamps that have a pose."""
+        return stamps_ns if self.static else stamps_ns[self._resampler.covers(stamps_ns)]
+
+    def at(self, stamps_ns: Stamps) -> tuple[Floats, Floats]:
+        """The orientations and positions at rising stamps that it covers."""
         if self.static:
-            return replace(self._rows.rows(np.full(len(stamps_ns), -1)), stamps_ns=stamps_ns)
+            rows = self._rows.rows(np.full(len(stamps_ns), -1))
+            orientations, positions = rows.orientations, rows.positions
+        else:
+            orientations, positions = self._resampler.poses(stamps_ns)
+        assert positions is not None  # A transform always has a translation.
+        return orientations, positions
+
+    @cached_property
+    def _resampler(self) -> Resampler:
         # tf2 does not interpolate between two parents: the older pose holds until the change.
         changes = self._changes[np.diff(self.stamps_ns)[self._changes - 1] > 1]
         rows = self._rows.rows(np.insert(np.arange(len(self._rows)), changes, changes - 1))
         stamps = np.insert(self.stamps_ns, changes, self.stamps_ns[changes] - 1)
         usual = float(np.median(np.diff(stamps))) / 1e9 if len(stamps) > 1 else 0.0
         longest = max(_TF2_BUFFER_SECONDS, DROPOUT_INTERVALS * usual)
-        return Resampler(replace(rows, stamps_ns=stamps), max_gap=longest).at(stamps_ns)
+        return Resampler(replace(rows, stamps_ns=stamps), max_gap=longest)
 
     def in_dropout(self, stamps_ns: Stamps) -> NDArray[np.bool_]:
         """Which of these stamps fall where the link fell silent."""
