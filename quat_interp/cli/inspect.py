@@ -10,7 +10,8 @@ import numpy as np
 from ..recordings import Recording
 from ..recordings.faults import Motion, real_motion
 from ..recordings.kinematics import ACCELERATION, JERK, SPEED, Course
-from ..recordings.recording import listed
+from ..recordings.reading import bag_contents
+from ..recordings.recording import BagChoiceError, listed
 from ..recordings.resampling import find_dropouts
 from ..recordings.tidy import SIGN_FLIPS
 from ..recordings.writing import protect_inputs, staged
@@ -34,7 +35,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.output:
         protect_inputs(args.output, None, [args.input, args.times])
-    recording = files.read_input(args, args.input)
+    try:
+        recording = files.read_input(args, args.input)
+    except BagChoiceError:
+        print("\n".join(map(_comment, bag_contents(args.input))), flush=True)
+        raise
     real = real_motion(recording)
     rows, jumps = real.recording, real.jumps.tolist()
     courses = {"angular": Course.of_turning(rows, jumps)}
@@ -129,12 +134,13 @@ def _short(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
+def _comment(text: str) -> str:
+    """A line break in a file or topic name must not end the comment."""
+    return "# " + "".join(c if c.isprintable() else "?" for c in text)
+
+
 def _params_file(facts: list[tuple[str, str]], limits: dict[str, float]) -> str:
-    # A line break in a file or topic name must not end its comment.
-    lines = [
-        f"# {label:26}{''.join(c if c.isprintable() else '?' for c in fact)}"
-        for label, fact in facts
-    ]
+    lines = [_comment(f"{label:26}{fact}") for label, fact in facts]
     if limits:
         lines += [
             "#",

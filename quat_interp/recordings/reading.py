@@ -93,6 +93,15 @@ def read_and_count_stamps(
         return stamps, count - len(stamps)
 
 
+def bag_contents(path: Source) -> list[str]:
+    """Lines that list a bag's topics and tf frames."""
+    from .bags.contents import read_contents
+
+    file = split_source(path)[0]
+    with _naming(file):
+        return read_contents(file)
+
+
 def split_source(source: Source) -> tuple[Path, str | None]:
     """The file and the topic in "BAG:TOPIC". Any other source has no topic."""
     bag, _, topic = os.fspath(source).rpartition(":")
@@ -154,4 +163,4 @@ def _naming(path: Path) -> Iterator[None]:
     except OSError as error:
         raise RecordingError(f"cannot read {path}: {error.strerror or error}") from None
     except RecordingError as error:
-        raise RecordingError(f"{path}: {error}") from None
+        raise type(error)(f"{path}: {error}") from None

@@ -25,6 +25,10 @@ class RecordingError(ValueError):
     """A recording cannot be read or written as asked. The message is one line naming the cause."""
 
 
+class BagChoiceError(RecordingError):
+    """A bag holds several topics or tf pairs that could be meant."""
+
+
 @dataclass(frozen=True, eq=False)
 class Recording:
     """Stamped poses. As read, stamps rise and orientations are unit `x y z w` of one sign.

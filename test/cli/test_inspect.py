@@ -123,3 +123,31 @@ def test_real_motion_and_pauses_are_no_faults(rate, yaw, capsys):
     source = turning(np.arange(len(yaw)) / rate, yaw=yaw)
     limits_for(replace(source, positions=np.outer(yaw, [0.3, 0, 0])))
     assert "glitches 0 # lasting jumps 0 # repeated poses 0" in report(capsys)
+
+
+def test_a_bag_that_needs_a_choice_has_its_topics_and_frames_listed(capsys):
+    from support import bags
+
+    messages = [("/camera", 1, bags.image(1))]
+    for robot in "ab":
+        messages.append((f"/{robot}/odom", 1, bags.odometry(1, about_z(0), (0, 0, 0))))
+        messages.append(("/tf", 1, bags.tf(1, "map", f"{robot}/base", about_z(0))))
+    bags.write_bag(Path("run"), messages)
+    assert run("inspect", "run", "-o", "params.yaml") == 2
+    printed = capsys.readouterr()
+    assert printed.err == (
+        "quat-interp inspect: run: choose a topic with --topic: /a/odom (Odometry), /b/odom"
+        " (Odometry); or any two connected tf frames with --frames PARENT CHILD: map -> a/base,"
+        " map -> b/base\n"
+    )
+    assert [" ".join(line.split()) for line in printed.out.splitlines()[1:]] == [
+        "# * /a/odom 1 nav_msgs/msg/Odometry",
+        "# * /b/odom 1 nav_msgs/msg/Odometry",
+        "# /camera 1 sensor_msgs/msg/Image",
+        "# * /tf 2 tf2_msgs/msg/TFMessage",
+        "# map -> a/base",
+        "# map -> b/base",
+    ]
+    assert not Path("params.yaml").exists()
+    assert run("inspect", "run", "--topic", "/tf") == 2
+    assert capsys.readouterr().out == printed.out

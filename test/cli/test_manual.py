@@ -51,6 +51,12 @@ def test_examples_run(page, tmp_path, monkeypatch):
         messages.append(("/tf", stamp, bags.tf(stamp, "map", "base_link", q)))
         messages.append(("/camera/image_raw", stamp, bags.image(stamp + 1000)))
     (bags.write_bag(Path("run"), messages) / "run.mcap").rename("run.mcap")
+    fleet = [
+        (f"/robot{robot}/tf", stamp, bags.tf(stamp, "odom", "base_link", about_z(robot)))
+        for robot in (1, 2)
+        for stamp in (EPOCH_NS, EPOCH_NS + 10**8)
+    ]
+    (bags.write_bag(Path("fleet"), fleet) / "fleet.mcap").rename("fleet.mcap")
 
     examples = re.findall(r"```(sh|python)\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)
     assert examples

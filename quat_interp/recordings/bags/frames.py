@@ -12,7 +12,7 @@ import numpy as np
 from ... import rotation
 from ...messages import frame_name
 from ..hints import Run
-from ..recording import MISSING, Recording, RecordingError, Stamps, listed
+from ..recording import MISSING, BagChoiceError, Recording, RecordingError, Stamps, listed
 from .links import Link, rows_of_run
 from .messages import TRANSFORM, Track
 
@@ -57,7 +57,7 @@ class FrameTree:
         edges = listed(f"{parent} -> {child}" for parent, child in self._edges())
         moving = [edge for edge in self._edges() if not self._static[edge[1]]]
         if not frames and len(moving) != 1:
-            raise RecordingError(f"choose a tf pair with --frames PARENT CHILD: {edges}")
+            raise BagChoiceError(f"choose a tf pair with --frames PARENT CHILD: {edges}")
         parent, child = map(frame_name, frames or moving[0])
         links = self._links(self._between(parent, child), run)
         spans = _spans_by_route(links, parent, child)

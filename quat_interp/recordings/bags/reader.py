@@ -12,9 +12,19 @@ from ...messages import NO_ORIENTATION
 from ..bodies import rows_with_label
 from ..clock import choose_run, find_runs, sent_or_received
 from ..hints import Hints, Run
-from ..recording import MISSING, Progress, Recording, RecordingError, Stamps, no_progress
+from ..recording import (
+    MISSING,
+    BagChoiceError,
+    Progress,
+    Recording,
+    RecordingError,
+    Stamps,
+    listed,
+    no_progress,
+)
 from ..tidy import tidy
 from .bag import Bag, open_bag
+from .contents import tf_pairs
 from .frames import FrameTree
 from .messages import IMU, ROWS, TF_TYPES, Track, header_stamp_ns
 
@@ -69,9 +79,13 @@ def _topic_and_frames(
     topic, frames = _find(bag, asked) if asked else None, own_frames or hints.frames
     poses = [name for name, each in bag.topics.items() if each.type in ROWS]
     if not topic and not frames and poses:
-        has_tf = any(each.type in TF_TYPES for each in bag.topics.values())
-        how = "with --topic, or a tf pair with --frames" if has_tf else "with --topic"
-        return _only(bag, poses, how), None
+        tf = [name for name, each in bag.topics.items() if each.type in TF_TYPES]
+        if tf and len(poses) > 1:
+            raise BagChoiceError(
+                f"choose a topic with --topic: {bag.described(poses)}; or any two connected tf"
+                f" frames with --frames PARENT CHILD: {listed(tf_pairs(bag, tf))}"
+            )
+        return _only(bag, poses, "with --topic"), None
     if not topic or not frames or bag.topics[topic].type in TF_TYPES:
         return topic, frames
     # A topic of poses and a pair of frames conflict. The one said of this bag alone wins.
@@ -154,5 +168,5 @@ def _find(bag: Bag, topic: str) -> str:
 
 def _only(bag: Bag, suitable: list[str], how: str) -> str:
     if len(suitable) != 1:
-        raise RecordingError(f"choose a topic {how}: {bag.described(suitable)}")
+        raise BagChoiceError(f"choose a topic {how}: {bag.described(suitable)}")
     return suitable[0]
