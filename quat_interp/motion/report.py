@@ -6,11 +6,8 @@ from typing import Any
 from ..rotation import Slerp
 from .engine import Engine
 from .sample import Status
-from .state import Body
+from .state import STREAM, Body
 from .tracking.held_back import limit_names
-
-# This many inputs in a row are a stream, and not lone goals.
-STREAM = 3.0
 
 
 def status_of(body: Body, now: float, names: list[str], **more: Any) -> Status:

@@ -15,9 +15,9 @@ from .layers import gripper as grippers_layer
 from .layers.clutch import Clutch
 from .layers.gripper import Gripper
 from .layers.robot import Robot
-from .report import STREAM, LiveSegment, engine_status
+from .report import LiveSegment, engine_status
 from .sample import Sample, Status
-from .state import channels
+from .state import STREAM, channels
 from .ticks import nanoseconds
 from .tracking.walls import inside
 

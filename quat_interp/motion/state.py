@@ -19,6 +19,8 @@ from .tracking.walls import Walls
 _FINENESS = 0.67
 # Braking for a wall begins a piece early, so longer pieces than this creep the last millimetres.
 _LONGEST_WALLED_PIECE = 0.005
+# This many inputs in a row are a stream, and not lone goals.
+STREAM = 3.0
 POLES = Walls(True, Vector((-inf, -0.5 * pi, -inf)), Vector((inf, 0.5 * pi, inf)))
 
 

@@ -79,8 +79,9 @@ def test_every_field_and_the_status_equal_a_single_smoothers(make):
         make(2, max_angular_velocity=0.5, **AT_HOME),
         Smoother(max_angular_velocity=0.5, **AT_HOME),
     )
-    batch.set_targets(0, [z(170)], [(0.1, 0.2, 0.3)], rows=np.array([False, True]))
-    single.set_target(0, z(170), (0.1, 0.2, 0.3))
+    for _ in range(3):  # A stream.
+        batch.set_targets(0, [z(170)], [(0.1, 0.2, 0.3)], rows=np.array([False, True]))
+        single.set_target(0, z(170), (0.1, 0.2, 0.3))
     for tick in range(230):
         samples, sample = batch.step(ns(tick / 100)), single.step(ns(tick / 100))
         assert samples.settled.tolist() == [True, False]

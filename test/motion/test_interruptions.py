@@ -175,8 +175,8 @@ def test_a_refused_change_changes_nothing(change):
 
 
 def test_a_long_move_blames_what_held_it_most_and_not_what_held_it_last():
-    events = [target(k / 30, z(179 + 0.01 * k)) for k in range(70)]
-    smoother = run(events, 2.1, **HOME, **limits((1.5, 10, 300))).smoother
+    events = [target(k / 30, z(179 + 0.01 * k)) for k in range(80)]
+    smoother = run(events, 2.6, **HOME, **limits((1.2, 10, 300))).smoother
     assert smoother.status().held_back_by == "max_angular_velocity"
 
 

@@ -3,7 +3,10 @@
 import numpy as np
 import pytest
 
-from support.motion import AT_HOME, IDENTITY, path, run, z
+from quat_interp.motion.planning.grips import Grips
+from support.motion import AT_HOME, IDENTITY, ns, path, run, z
+
+LIFT = 1, 2, 3.2, 4.2  # When a pick rises, crosses, descends and rests.
 
 
 def along(times, xs):
@@ -49,3 +52,35 @@ def test_a_late_chunk_that_comes_during_the_last_stop_causes_no_reversal(period)
     yaw = run(events, 3, hz=200, **AT_HOME).yaw
     assert (np.maximum.accumulate(yaw) - yaw).max() < 0.06
     assert yaw[-1] == pytest.approx(60)
+
+
+def chunked(period, latency, places, grips, until):
+    """Chunks of 16 poses at 10 Hz, from a policy that goes by the wall clock."""
+    events = []
+    for seen in np.arange(0, until, period):
+        times, at = seen + np.arange(16) / 10, seen + latency
+        chunk = ns(at), list(map(ns, times)), [IDENTITY] * 16, places(times)
+        values = [[value] for value in grips(times)]
+        events.append((at, lambda s, c=chunk, v=values: s.set_path(*c, grippers=v)))
+    return events
+
+
+def test_a_slowed_output_does_not_blend_one_part_of_the_motion_with_another():
+    def places(t):
+        return np.c_[0 * t, np.interp(t, (2, 3.2), (0, 0.3)), np.interp(t, LIFT, (0, 0.2, 0.2, 0))]
+
+    events = chunked(0.4, 0.2, places, lambda times: times > 4.45, 8)
+    trace = run(events, 8, hz=100, path_speed=0.3, path_blend=1, **AT_HOME)
+    release = next(sample for sample in trace.samples if sample.gripper == (1,))
+    assert release.position == pytest.approx((0, 0.3, 0), abs=0.003)
+    assert trace.positions[:, 2].max() > 0.195
+
+
+@pytest.mark.parametrize("is_out", [False, True])
+@pytest.mark.parametrize(("opens", "closes", "lets_go"), [(0, 0.2, 0), (0.2, 0.4, 0), (0, 0.5, 1)])
+def test_a_chunk_that_grips_a_little_later_does_not_let_go_first(opens, closes, lets_go, is_out):
+    grips = Grips()
+    grips.replace(-1, np.array([-1, -0.001]), np.array([[0.0], [1.0]]))
+    grips.reach(0 if is_out else -0.002)
+    grips.replace(0, np.array([opens, closes]), np.array([[0.0], [1.0]]))
+    assert ((0,) in map(grips.reach, np.arange(60) / 100)) == lets_go

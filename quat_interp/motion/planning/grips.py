@@ -1,10 +1,14 @@
 """A path's gripper values, by the path's own clock."""
 
+from bisect import bisect_right
 from collections import deque
+from operator import itemgetter
 
 import numpy as np
 
 from .curve import Array
+
+Change = tuple[float, tuple[float, ...]]  # When, and to which values.
 
 # No gripper opens and closes again in this many seconds.
 _CHATTER = 0.3
@@ -12,7 +16,7 @@ _CHATTER = 0.3
 
 class Grips:
     def __init__(self) -> None:
-        self._changes: deque[tuple[float, tuple[float, ...]]] = deque()
+        self._changes: deque[Change] = deque()
         self._given: tuple[float, ...] | None = None
 
     def replace(self, now: float, times: Array, grippers: Array | None) -> None:
@@ -24,14 +28,17 @@ class Grips:
             new = list(
                 zip(times[changes].tolist(), map(tuple, grippers[changes].tolist()), strict=True)
             )
-            # Chunks disagree a little on when to grip. What is done is not undone.
-            again = [
-                k
-                for k, (time, values) in enumerate(new)
-                if values == self._given and now < time <= now + _CHATTER
-            ]
-            is_chatter = again and not self._changes and new[again[0] - 1][0] <= now
-            self._changes += new[again[0] :] if is_chatter else new
+            self._changes += new[self._undone(now, new) :]
+
+    def _undone(self, now: float, new: list[Change]) -> int:
+        """How many changes to skip. Chunks disagree on when to grip, and none may undo a grip
+        only to repeat it.
+        """
+        first = max(bisect_right(new, now, key=itemgetter(0)) - 1, 0)
+        before = self._changes[-1][1] if self._changes else self._given
+        if first + 1 < len(new) and new[first + 1][1] == before:
+            return first + (new[first + 1][0] - max(new[first][0], now) <= _CHATTER)
+        return 0
 
     def reach(self, time: float) -> tuple[float, ...] | None:
         """The newest values that are due, if they were not given before."""

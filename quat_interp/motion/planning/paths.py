@@ -53,6 +53,7 @@ class PathPlayer:
         self._waiting: Waypoints | None = None
         self._goals: dict[Space, Any] = {}
         self._end = -inf  # When the newest path was due to end.
+        self._curve_due = -inf  # The same for the one in play.
         self._time_lost = self._tried_rate = 0.0
         self._grips = Grips()
         self._newest: Waypoints
@@ -189,14 +190,16 @@ class PathPlayer:
             eased = curve.with_stops_eased(limits, -inf)
             self._clock = clock = PathClock(eased, limits, step, speed, 0.0)
             clock.set_rate(0.0 if body.is_held else clock.fastest_start(settings.path_speed))
-            self._time_grips(np.interp(np.maximum(on_clock, start), curve.times, eased.times), new)
+            self._note_begun(np.interp(np.maximum(on_clock, start), curve.times, eased.times), new)
             return True
         known = {s: np.array(channel.plan.goal)[:, None] for s, channel in self._moved(body)}
         if clock:
             known |= splicing.known_points(clock.curve, clock.time)
             if settings.path_blend and times[0] < clock.curve.end and clock.time < times[-1]:
+                left = clock.curve.end - clock.curve.end_easing - clock.time
+                lost = max(left - (self._curve_due - self.due), 0.0)
                 times, points = splicing.blended(
-                    clock.curve, clock.time, settings.path_blend, times, points
+                    clock.curve, clock.time, lost, settings.path_blend, times, points
                 )
         path = Curve.through(times, points, False)
         pace = 0.0 if new.follows else rate or speed
@@ -210,12 +213,12 @@ class PathPlayer:
         if settings.limits and not clock.keeps_to_profile:
             return False
         self._clock = clock
-        self._time_grips(np.interp(on_clock + shift, curve.times, eased.times), new)
+        self._note_begun(np.interp(on_clock + shift, curve.times, eased.times), new)
         return True
 
-    def _time_grips(self, times: Array, new: Waypoints) -> None:
+    def _note_begun(self, times: Array, new: Waypoints) -> None:
         self._newest_times = np.r_[times[: len(new.times) - len(times)], times]
-        self._waiting = None
+        self._waiting, self._curve_due = None, float(new.times[-1])
         self.grip(new.grippers)
 
     def _on_path_clock(

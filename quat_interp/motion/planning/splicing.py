@@ -78,12 +78,23 @@ def known_points(old: Curve, time: float) -> Points:
 
 
 def blended(
-    old: Curve, time: float, blend: float, times: Array, points: Points
+    old: Curve, time: float, lost: float, blend: float, times: Array, points: Points
 ) -> tuple[Array, Points]:
-    """Waypoints after `time`, each drawn towards `old` by less the later it is."""
+    """Waypoints after `time`, each drawn towards `old` by less the later it is.
+
+    `old` has `lost` seconds on its stamps. A sender that took no notice is as much further along
+    it, so like is blended with like by shifting `old` to where it passes the first waypoint.
+    """
     points = {space: rows[:, times > time] for space, rows in points.items()}
     times = times[times > time]
+    if lost > np.ptp(times[:2]):  # Less than a waypoint's worth would be lost in the noise.
+        first = {space: rows[:, 0] for space, rows in points.items() if space in old.knots}
+        on_old = {space: old.knots[space][:-6] for space in first}
+        shift = nearest_time(first, old.times, on_old, times[0], times[0] + lost) - times[0]
+        old = Curve(old.times - shift, old.knots)
     blend = min(blend, old.end - time)
+    if blend <= 0.0:
+        return times, points
     # `old` is itself a blend of as many paths as still overlap, and counts for that many.
     period = max(times[-1] - old.end, blend / _MOST_BLENDED)
     former_paths = np.maximum(time + blend - times, 0.0) / period

@@ -2,13 +2,13 @@
 
 from ...compiling import ZERO, Vector, clamp, formula, maximum
 from ..spaces import Space, Spaces
-from ..state import Body, Channel, channels
+from ..state import STREAM, Body, Channel, channels
 from .limits import Limits
 
 LOOK_EVERY = 0.1  # Seconds.
 BEHIND = 0.3  # Seconds that catching up would take.
 _LONG, _CLEARED = 2.0, 1.0  # Seconds spent behind, at which the report begins and ends.
-_USUAL_LAG = 1.5  # Intervals that the output trails a stream by, whatever the limits.
+_USUAL_LAG = 1.5  # Intervals that the output trails a stream by, beside its room to brake.
 
 
 @formula
@@ -16,7 +16,9 @@ def look(body: Body, spaces: Spaces) -> None:
     turning, moving = (
         _blame(channel, space) for channel, space in zip(channels(body), spaces, strict=True)
     )
-    change = body.since_look if (turning or moving) and not body.is_held else -body.since_look
+    # A lone goal is not kept up with: it takes as long as the limits say.
+    is_behind = (turning or moving) and body.heard_in_a_row >= STREAM and not body.is_held
+    change = body.since_look if is_behind else -body.since_look
     body.since_look = 0.0
     body.time_behind = clamp(body.time_behind + change, 0.0, _LONG)
     body.is_held_back = body.time_behind >= (_CLEARED if body.is_held_back else _LONG)
@@ -35,10 +37,9 @@ def _blame(channel: Channel, space: Space) -> bool:
     if plan.elapsed < plan.duration and not plan.obeys_limits:
         distance = output.gap
     else:
-        distance = abs(space.step(output.point, plan.goal))
-        distance = maximum(
-            distance - _USUAL_LAG * channel.stream.interval * abs(output.velocity), 0.0
-        )
+        speed = abs(output.velocity)
+        lag = _USUAL_LAG * channel.stream.interval + 0.5 * limits.braking_time(speed)
+        distance = maximum(abs(space.step(output.point, plan.goal)) - lag * speed, 0.0)
     time = limits.move_time(distance)
     if time <= BEHIND:
         return False
