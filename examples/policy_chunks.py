@@ -11,7 +11,10 @@ TICK_NS, STEP_NS = 2_000_000, 100_000_000
 
 
 def policy(observed_ns, began_ns):
-    """Put yours here: eight poses, 0.1 s apart, from the moment it observed the robot."""
+    """Put yours here: eight poses, 0.1 s apart, from the moment it observed the robot.
+
+    This one goes by the clock. For one that can be paused and slowed, see simulated_arm/pick.py.
+    """
     time.sleep(0.25)  # Inference. The first poses will have expired, and are skipped.
     stamps = [observed_ns + step * STEP_NS for step in range(8)]
     phases = [min(0.5e-9 * (stamp - began_ns), 1.0) for stamp in stamps]

@@ -70,6 +70,7 @@ class Stream:
     change: Vector = ZERO  # Of the velocity, from the step before to the newest;
     swerve: float = 0.0  # its usual size;
     roughness: float = 0.0  # and how much it usually differs from the last, which shows noise.
+    scatter: float = 0.0  # How much a step usually differs from the last, whatever its timing.
     lateness: float = 0.0  # The usual time from stamp to arrival.
 
 
@@ -141,7 +142,7 @@ def record(
     else:
         stream.count, stream.step, stream.gap = 1.0, ZERO, 0.0
         stream.interval = stream.jitter = stream.wait = 0.0
-        stream.swerve = stream.roughness = stream.repeat_score = 0.0
+        stream.swerve = stream.roughness = stream.scatter = stream.repeat_score = 0.0
         stream.time = stamp if ours else now
         stream.lateness = now - stream.time
         stream.stamp, stream.was_believed, stream.was_stuck = stamp, ours, False
@@ -198,6 +199,7 @@ def _continue(
         stream.swerve = stream.swerve + weight * (abs(change) - stream.swerve)
         roughness = abs(change - stream.change) if stream.count > 2.0 else 0.0
         stream.roughness = stream.roughness + _LEARNING * (roughness - stream.roughness)
+        stream.scatter = stream.scatter + _LEARNING * (abs(step - stream.step) - stream.scatter)
         stream.change = change
     stream.interval = maximum(interval + weight * (measured / beats - interval), _SHORTEST_GAP)
     stream.lateness = stream.lateness + weight * late

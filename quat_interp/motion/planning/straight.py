@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ...compiling import Vector, clamp, formula, maximum, minimum
+from ...compiling import Vector, cbrt, clamp, formula, maximum, minimum
 from ..intake.stream import ESTABLISHED, HALF_BEAT, is_confirmed
 from ..rules import Rules, easing_terms
 from ..spaces import Point, Space
@@ -26,6 +26,9 @@ _EASING_SHARE, _LONGEST_EASING = 0.15, 0.025
 # Within that, easing takes as long as the limits need for so many times the stream's usual change
 # of velocity, or of its noise. Noise then does not shake the output.
 _SWERVE, _NOISE = 2.0, 4.0
+# A still stream has no lag to fear, so its pieces may be long enough for the jerk limit to cover
+# this many times its scatter. It is still as far as a piece moves it by this share of the scatter.
+_SCATTERS, _STILL = 5.0, 0.5
 # On a noisy stream, easing may pass a target by up to this share of the space's tolerance.
 _EASING_SLACK = 0.5
 # With no limits, a stream may run at this many times its own speed to make up for a late target.
@@ -183,16 +186,15 @@ def _at_pace(channel: Channel, space: Space, rules: Rules, leg: Leg, lead: float
     error = space.step(output.point, leg.goal)
     planned, wait = limits.with_force(_PACING_SHARE), lead + leg.wait
     reaction = rules.steering_time
+    piece = _easing_time(channel, rules, limits, wait)
+    duration = maximum(wait, 2.0 * piece)
     # From too near the goal, braking carries the output past it, and the way back counts.
     overrun = velocity * (0.5 * limits.braking_time(abs(velocity))) - error
-    pace = planned.stoppable_speed(maximum(abs(error), abs(overrun)), wait + reaction)
+    # Steered or eased, it lags alike, or a stream that has some of each would sag and surge.
+    pace = planned.stoppable_speed(maximum(abs(error), abs(overrun)), duration + reaction)
     paced_until = wait + planned.braking_time(pace)
 
     stream = channel.stream
-    gentle = 0.5 * limits.braking_time(maximum(_SWERVE * stream.swerve, _NOISE * stream.roughness))
-    gentle = maximum(gentle, _SWERVE * stream.swerve / (stream.interval * limits.jerk))
-    piece = maximum(_EASING_SHARE * wait, clamp(gentle, rules.steering_time, _LONGEST_EASING))
-    duration = maximum(wait, 2.0 * piece)
     # The two pieces cover piece * (velocity + steady) + acceleration * piece**2 / 3.
     carried = (velocity + acceleration * (piece / 3.0)) * piece
     rest = error - carried
@@ -205,7 +207,10 @@ def _at_pace(channel: Channel, space: Space, rules: Rules, leg: Leg, lead: float
         limits.acceleration, limits.jerk * piece
     )
     slack = minimum(_EASING_SLACK * space.tolerance, stream.roughness * piece)
-    is_safe = carried @ carried <= maximum(carried @ error, 0.0) + slack * abs(carried)
+    room = maximum(
+        carried @ error, carried @ (error - stream.step), 0.0
+    )  # By the last two targets.
+    is_safe = carried @ carried <= room + slack * abs(carried)
     is_clear = not channel.walls.exist  # Only steering brakes for walls.
     obeys = is_within and fastest <= limits.velocity and is_safe and is_clear
     return plan_to(
@@ -218,3 +223,17 @@ def _at_pace(channel: Channel, space: Space, rules: Rules, leg: Leg, lead: float
         obeys_limits=obeys,
         piece_time=piece,
     )
+
+
+@formula
+def _easing_time(channel: Channel, rules: Rules, limits: Limits, wait: float) -> float:
+    """The length of each of the two pieces that ease into a new pace."""
+    stream = channel.stream
+    gentle = 0.5 * limits.braking_time(maximum(_SWERVE * stream.swerve, _NOISE * stream.roughness))
+    gentle = maximum(gentle, _SWERVE * stream.swerve / (stream.interval * limits.jerk))
+    # Up to an interval of this may be true motion rather than noise.
+    calm = cbrt(_SCATTERS * stream.scatter / limits.jerk) - stream.interval
+    calm = minimum(calm, _STILL * stream.scatter / (abs(channel.output.velocity) + _NO_DISTANCE))
+    # Easing in and out again must fit into `timeout`, for the output to arrive in time.
+    longest = maximum(_LONGEST_EASING, minimum(calm, rules.timeout / 4.0))
+    return maximum(_EASING_SHARE * wait, clamp(gentle, rules.steering_time, longest))

@@ -24,6 +24,8 @@ _CALM_JERK, _WIDEST_SPACING = 0.1, 0.05
 _DELAY_RISE, _DELAY_FALL = 0.25, 0.05
 # The delay allows for gaps of this many intervals. A longer dropout is waited out.
 _ALLOWED_GAP = 2.0
+# The curve needs this many averaged waypoints within the delay: two ahead, and one being averaged.
+_WAYPOINTS_AHEAD = 3.0
 
 
 class Delay:
@@ -117,7 +119,8 @@ class Timed:
                 continue
             if stream.count > 1.0 and due - stream.gap - playback.end > HALF_BEAT * stream.interval:
                 playback.pause(due - stream.gap)
-            playback.add(due, stream.point, _spacing(channel))
+            widest = max(delay / _WAYPOINTS_AHEAD, SPACING)
+            playback.add(due, stream.point, min(_spacing(channel), widest))
         self._note_due()
         return Straight(which, waits, duration)
 
