@@ -11,8 +11,9 @@ from .knots import SLACK
 
 _SHORTEST_PIECE = 1e-3  # Seconds.
 # Old paths end one by one, so on average half a path more overlaps than their lengths say. It
-# counts for less, since a path's last poses are its least certain.
-_LAST_PATH = 0.3
+# counts for less, since a path's last poses are its least certain. It fades out over this
+# many seconds, as a step would be a kink that the path must slow for.
+_LAST_PATH, _FADE = 0.3, 0.1
 _MOST_BLENDED = 20  # Paths that a blend is taken to hold, so that a new one always counts.
 _TIMES_TRIED = 33  # For the nearest: 10 ms apart on a path that is 0.3 s old.
 _KNOWN_AHEAD = 50  # Waypoints of the old curve that show how far a join may go.
@@ -97,8 +98,8 @@ def blended(
         return times, points
     # `old` is itself a blend of as many paths as still overlap, and counts for that many.
     period = max(times[-1] - old.end, blend / _MOST_BLENDED)
-    former_paths = np.maximum(time + blend - times, 0.0) / period
-    former_paths += _LAST_PATH * (former_paths > 1e-6)
+    left = np.maximum(time + blend - times, 0.0)
+    former_paths = left / period + _LAST_PATH * np.minimum(left / _FADE, 1.0)
     shares = former_paths / (1.0 + former_paths)
     count = int(np.count_nonzero(shares > 0.0))
     result = {space: rows.copy() for space, rows in points.items()}
