@@ -10,8 +10,8 @@ from rclpy.serialization import deserialize_message, serialize_message
 
 from quat_interp import Smoother, rotation
 from quat_interp.motion import TargetRefused
+from quat_interp.motion.batch.live import MOST_SINGLES
 from quat_interp.ros.bodies.body import Body, BodyContext
-from quat_interp.ros.bodies.live_batch import MOST_SINGLES
 from quat_interp.ros.bodies.tf_bodies import TfBodies
 from quat_interp.ros.bodies.tf_links import NoTransform
 from quat_interp.ros.clock import NodeClock

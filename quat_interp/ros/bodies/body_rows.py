@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from ...motion import Sample, Samples, Smoother, TargetRefused
+from ...motion.batch.live import LiveBatch
 from ...settings import Settings
 from ..wire.targets import Target
 from ..wire.transforms import as_target
+from .background_compiler import kernels_if_ready
 from .body import BodyContext
-from .live_batch import LiveBatch
 from .pending import Pending, RowTargets
 
 Array = Any
@@ -47,7 +48,7 @@ class BodyRows:
         self.clear()
 
     def clear(self) -> None:
-        self.batch = LiveBatch(1, self._checker.settings)
+        self.batch = LiveBatch(1, self._checker.settings, kernels_if_ready)
         self.pending.take(0)
         self.heard_ns = np.zeros(1, np.int64)
         self._last_two = np.zeros((1, 2, 8))  # Each row's last two stamps and poses.
