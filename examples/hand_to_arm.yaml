@@ -5,6 +5,10 @@
 #
 # The arm moves as the hand moves, from wherever each of them is. While the clutch is false the arm
 # stays put, so that the hand can be brought back.
+#
+# After a start or a restart, the arm stays put until the clutch is heard true. A clutch that is
+# already down counts if it is published continuously or latched; otherwise release it and press it
+# again. After ~/hold, ~/resume ends the hold only once the clutch is true.
 /**:
   ros__parameters:
     rate: 1000.0

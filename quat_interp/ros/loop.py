@@ -7,6 +7,7 @@ import traceback
 
 from rclpy.logging import LoggingSeverity
 from rclpy.node import Node
+from std_msgs.msg import Bool
 
 from ..motion.ticks import HANDOVER
 from ..settings import SettingError, Settings
@@ -21,6 +22,7 @@ from .pacing import Pacer
 from .process import Stop
 from .routing import Router
 from .topics import INPUTS
+from .transport.latched import LatchedReader
 from .transport.publishers import Publishers
 from .wire import encode
 
@@ -47,6 +49,10 @@ class Loop:
         self.router = Router(node, self.main, self.tf_bodies, self._engage)
         self.subscriptions = self.router.subscriptions
         self._refuse_feedback()
+        self._latched_button = LatchedReader(node, Bool, self.router.button.name)
+        if self.router.button.is_remapped:
+            self.holds.expect_button(has_sender=False)
+            self._apply_holds()
         self.now_ns = 0
         self.packed_stamp = b""
         self._clock_jumps = clock.jumps
@@ -87,7 +93,7 @@ class Loop:
     def resume(self) -> str:
         with self.lock:
             button = self.router.button
-            self.holds.resume(button_has_sender=button.publishers > 0)
+            self.holds.resume(button_has_sender=self._look_for_button())
             self._apply_holds()
             if self.context.holding:
                 return f"Still holding, until {button.topic} is true"
@@ -108,6 +114,23 @@ class Loop:
     def _engage(self, now_ns: int, is_pressed: bool) -> None:
         self.holds.hear_button(now_ns, is_pressed, self.context.settings.timeout)
         self._apply_holds()
+
+    def _look_for_button(self) -> bool:
+        """Whether `engage` has a publisher. A new one holds the output until it is heard."""
+        if has_sender := self.router.button.count_publishers() > 0:
+            self.holds.expect_button(has_sender=True)
+            self._apply_holds()
+        return has_sender
+
+    def _await_button(self, seconds: float) -> None:
+        """Find a button, and ask one that is latched where it stands."""
+        holds, button = self.holds, self.router.button
+        if holds.button_is_awaited or not holds.has_button:
+            self._look_for_button()
+        if not (holds.button_is_awaited and button.misses_history):
+            self._latched_button.close()
+        elif delivery := self._latched_button.read(seconds):
+            self.router.deliver([(0, button, delivery)], self.now_ns, self.now_ns)
 
     def _apply_holds(self) -> None:
         if (holding := self.holds.holding) != self.context.holding:
@@ -132,6 +155,7 @@ class Loop:
         self.subscriptions.survey()
         if has_time:
             self._read_inputs(sweep=True)
+            self._await_button(seconds)
             if seconds >= self._next_drop:
                 self._next_drop = seconds + _DROP_SECONDS
                 self.tf_bodies.drop_silent(self.now_ns)
@@ -154,6 +178,8 @@ class Loop:
         if lookups.listening:
             lookups.listen(now_ns)
         if taken:
+            if not (self.holds.has_button or main.smoother.has_target or tf_bodies.bodies):
+                self._look_for_button()  # It may have been discovered along with this sender.
             self.router.deliver(taken, earliest_ns, now_ns)
         if tf_bodies.has_targets:
             tf_bodies.feed(

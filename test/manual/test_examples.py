@@ -85,6 +85,7 @@ def test_a_hand_drives_an_arm_from_where_it_is(network, start_from_tf):
                 simulation.drift(0.03)
 
         simulation.now = 10.0
+        clutch.publish(Bool(data=True))
         rig.until(lambda: commands.last, meanwhile=lambda: move_hand([0]))
         assert is_at(commands.messages[0], *arm)
         move_hand([*np.linspace(0, -0.7, 60), *[-0.7] * 20])  # Through the table.

@@ -38,6 +38,7 @@ def report(ticks=(100, 100), **changes):
         {},
         {"bodies": [body(stale=True)]},
         {"bodies": [body(stale=True, streaming=True)._replace(stream_ended=True)]},
+        {"button_timed_out": True, "held_by_service": True},
         {"ticks": (100, 20)},
         {"ticks": (90, 90)},
     ],
@@ -63,6 +64,8 @@ def test_ok(changes):
         ({"main": MainState(start_frame="tool")}, "start_frame has changed"),
         ({"main": MainState(is_outside=True)}, "outside the workspace"),
         ({"button_timed_out": True}, "engage stopped"),
+        ({"button_timed_out": True, "button_topic": "/clutch"}, "on /clutch stopped"),
+        ({"button_is_awaited": True, "button_topic": "/clutch"}, "until /clutch is true"),
         ({"bodies": [body(stalls=7)]}, "keeps stalling"),
         ({"bodies": [body(clock_offset=5.0)]}, "by arrival time"),
         (

@@ -46,6 +46,7 @@ def test_jogging_in_either_axes_stops_on_release_and_at_a_wall(start):
 def test_engage_is_a_deadman_that_no_service_overrides(start):
     simulation = Simulation(rig := start(use_sim_time=True, max_angular_velocity=0.2))
     poses, button = simulation.poses, rig.publisher(Bool, "engage")
+    button.publish(Bool(data=True))
     simulation.send(0)
     simulation.begin(1.0)
 

@@ -65,7 +65,10 @@ class Snapshot:
     settled: bool = False
     input_topics: Sequence[str] = ()
     main: MainState = field(default_factory=MainState)
+    button_topic: str = "engage"
+    button_is_awaited: bool = False
     button_timed_out: bool = False
+    held_by_service: bool = False
     refused: Mapping[str, int] = field(default_factory=dict)
     findings: Mapping[str, str] = field(default_factory=dict)  # Other warnings, by their kind.
     tf2: Tf2State = field(default_factory=Tf2State)
@@ -92,6 +95,7 @@ def diagnose(history: Sequence[Snapshot]) -> Report:
     found = [
         *_tf2_problems(before, now),
         *_robot_problems(before, now),
+        *_button_problems(now),
         *([Problem(awaited)] if (awaited := waiting_for(now)) else []),
         *_refusal_problems(before, now),
         *_motion_problems(before, now),
@@ -166,8 +170,19 @@ def _robot_problems(before: Snapshot, now: Snapshot) -> Iterator[Problem]:
         yield Problem("start_frame has changed; call ~/reset to apply it", "start_frame")
     if main.is_outside:
         yield Problem("The newest target is outside the workspace, so the output stops at its edge")
+
+
+def _button_problems(now: Snapshot) -> Iterator[Problem]:
+    if now.held_by_service:  # Then the node does as it was asked, whatever the button does.
+        return
+    if now.button_is_awaited:
+        text = (
+            f"Holding until {now.button_topic} is true: nothing has come on it yet."
+            " If the button is already down, release it and press it again"
+        )
+        yield Problem(text, "engage_awaited")
     if now.button_timed_out:
-        yield Problem("Holding, because messages on engage stopped arriving", "engage")
+        yield Problem(f"Holding, because messages on {now.button_topic} stopped arriving", "engage")
 
 
 def _refusal_problems(before: Snapshot, now: Snapshot) -> Iterator[Problem]:

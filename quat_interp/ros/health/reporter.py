@@ -76,7 +76,10 @@ class Reporter:
                     each.topic for each in loop.subscriptions.inputs if each.name in TARGETS
                 ],
                 main=_main_state_of(loop.main),
+                button_topic=loop.router.button.topic,
+                button_is_awaited=loop.holds.button_is_awaited,
                 button_timed_out=loop.holds.button_timed_out,
+                held_by_service=loop.holds.by_service,
                 refused=dict(loop.log.refused),
                 findings=findings | loop.log.take_incidents(),
                 tf2=Tf2State(check.state, check.checks, check.failures, check.error, check.failure),

@@ -58,8 +58,10 @@ class PolledSubscription:
         self._trusted_until = 0.0
         self.publishers = 0  # As of the last survey.
         self.mismatch: str | None = None
+        self.misses_history = False  # A publisher is latched, and this subscription is not.
         self._subscribe("reliable" if reliability == "auto" else reliability)
         self.topic: str = self.subscriptions[0].topic_name
+        self.is_remapped = self.topic != node.resolve_topic_name(name, only_expand=True)
 
     def take(self) -> list[Delivery]:
         """What has arrived since the last call, oldest first."""
@@ -72,10 +74,11 @@ class PolledSubscription:
 
     def survey(self) -> None:
         """Look for publishers that are not heard; subscribe anew for them, or set `mismatch`."""
-        count, now = rclpy_internals.count_publishers(self._node, self.topic), time.monotonic()
+        count, now = self.count_publishers(), time.monotonic()
         if count == self.publishers and (not count or now < self._trusted_until):
             return
         self.publishers, self._trusted_until, mismatch = count, now + _COUNT_TRUSTED_SECONDS, None
+        self.misses_history = False
         for publisher in self.publishers_info():
             offered = publisher.qos_profile
             lossy = offered.reliability == ReliabilityPolicy.BEST_EFFORT
@@ -87,7 +90,13 @@ class PolledSubscription:
             elif verdict == QoSCompatibility.ERROR:
                 policy = "reliability" if "reliable" in reason else "durability"
                 mismatch = f"its QoS {policy} does not match target_{policy}"
+            elif offered.durability == DurabilityPolicy.TRANSIENT_LOCAL and not lossy:
+                self.misses_history = self._durability == DurabilityPolicy.VOLATILE
         self.mismatch = mismatch
+
+    def count_publishers(self) -> int:
+        """As of now, where `publishers` may be a quarter of a second old."""
+        return rclpy_internals.count_publishers(self._node, self.topic)
 
     def publishers_info(self) -> list[Any]:
         # Not `topic`: rclpy remaps the name that it is given.
