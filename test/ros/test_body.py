@@ -228,6 +228,18 @@ def test_a_goal_beyond_a_wall_does_not_succeed(make_run, x, outcome):
     assert max(run.ticks(200)) == 0.2 and run.outcomes() == [(NOW, outcome)]
 
 
+def test_a_relative_target_is_outside_the_workspace_where_the_clutch_puts_it(make_run):
+    run = make_run(relative=True, workspace_min=(-0.05, -1, -1), workspace_max=(1, 1, 1))
+    run.send(7.0)
+    run.ticks(30)
+    assert not run.body.is_outside and run.outcomes() == [(0, Outcome.SUCCEEDED)]
+    run.send(6.92, NOW)
+    assert min(run.ticks(200)) == -0.05
+    assert run.body.is_outside and run.outcomes() == [(NOW, Outcome.FAILED)]
+    run.hold(True)
+    assert not run.body.is_outside  # The clutch has dropped that target.
+
+
 def test_a_goal_that_the_clutch_drops_or_a_reset_forgets_does_not_succeed(make_run):
     run = make_run(relative=True)
     run.hold(True)

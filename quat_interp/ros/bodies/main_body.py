@@ -35,9 +35,17 @@ class MainBody(Body):
     def _clear_state(self) -> None:
         self.awaiting_start = self.context.settings.start_frame is not None
         self.gripper = GripperPairing(partial(self.refuse, "gripper", _GRIPPER))
-        self.is_displaced = self.is_outside = self.follows_path = self._is_commanding = False
+        self.is_displaced = self.follows_path = self._is_commanding = False
+        self._is_outside = self._follows_relative = False
         self._followed_stamp_ns = 0
         self._path_gripper_rows: Sequence[Floats] | None = None
+
+    @property
+    def is_outside(self) -> bool:
+        """Whether the newest target is outside the workspace."""
+        if self._follows_relative:  # Only the engine knows where the clutch has put it.
+            return self.smoother.status().outside_workspace
+        return self._is_outside
 
     def reset(self) -> None:
         """Forget the pose, the targets and a parent frame that came from them."""
@@ -112,7 +120,8 @@ class MainBody(Body):
             self._drop_oldest_waiting(len(self.waiting))
             self.outcomes.end(Outcome.REPLACED)
             self._last_targets.clear()
-            self.is_displaced = self.is_outside = self.follows_path = False
+            self.is_displaced = self.follows_path = False
+            self._is_outside = self._follows_relative = False
         self.refusal = None
 
     def set_gripper(self, now_ns: int, positions: GripperPositions) -> None:
@@ -138,7 +147,8 @@ class MainBody(Body):
         self.outcomes.begin(target)
         self.refusal, self.is_displaced, self.follows_path = None, False, is_path
         self._followed_stamp_ns, self._path_gripper_rows = target.stamp_ns, None
-        self.is_outside = self._leaves_workspace(target)
+        self._follows_relative = self.context.settings.relative and not is_path
+        self._is_outside = not self._follows_relative and self._leaves_workspace(target)
         self._cancel_relative_goal_on_hold()
         if self.gripper.is_waiting:
             self._apply_gripper(now_ns)
@@ -163,7 +173,7 @@ class MainBody(Body):
         if isinstance(target, Waypoints):
             points = target.positions
         else:
-            points = [target.position] if target.position and not settings.relative else []
+            points = [target.position] if target.position else []
         lows = settings.workspace_min or (-math.inf,) * 3
         highs = settings.workspace_max or (math.inf,) * 3
         return any(
