@@ -16,6 +16,7 @@ from .bodies.main_body import MainBody
 from .bodies.tf_bodies import TfBodies
 from .bodies.tf_lookups import TfLookups, tf2_ros
 from .clock import NodeClock
+from .health.dropouts import Dropouts
 from .health.log import ThrottledLog
 from .holds import Holds
 from .pacing import Pacer
@@ -46,6 +47,7 @@ class Loop:
         self.tf_bodies = TfBodies(self.context)
         self.publishers = Publishers(node, log, settings.child_frame)
         self.holds = Holds()
+        self.dropouts = Dropouts(self.main)
         self.router = Router(node, self.main, self.tf_bodies, self._engage)
         self.subscriptions = self.router.subscriptions
         self._refuse_feedback()
@@ -156,6 +158,7 @@ class Loop:
         if has_time:
             self._read_inputs(sweep=True)
             self._await_button(seconds)
+            self.dropouts.check(self.now_ns, is_silence_expected=self.holds.is_deliberate)
             if seconds >= self._next_drop:
                 self._next_drop = seconds + _DROP_SECONDS
                 self.tf_bodies.drop_silent(self.now_ns)

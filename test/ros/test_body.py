@@ -8,6 +8,7 @@ from quat_interp.ros.bodies.main_body import MainBody
 from quat_interp.ros.bodies.outcomes import Outcome
 from quat_interp.ros.bodies.tf_links import NoTransform, StaleTransform
 from quat_interp.ros.clock import NodeClock
+from quat_interp.ros.health.dropouts import Dropouts
 from quat_interp.ros.health.log import ThrottledLog
 from quat_interp.ros.routing import MOST_PER_SECOND, STREAM_DEPTH, FloodLimit
 from quat_interp.ros.wire.targets import GripperPositions, Target, Twist, Waypoints
@@ -260,6 +261,29 @@ def test_a_gripper_value_waits_with_its_pose_for_tf_and_is_refused_with_it(make_
     run.body.drop_waiting("there is no camera")
     run.ticks(50)
     assert run.body.sample.gripper is None and "pose with its stamp" in run.body.refusal.reason
+
+
+@pytest.mark.parametrize(
+    ("gaps", "is_expected", "count"),
+    [
+        ([100], False, 0),
+        ([100, 100, 100, 100], False, 0),
+        ([2, 2, 2, 45, 2], False, 0),
+        ([2, 2, 2, 60, 2], False, 1),
+        ([2, 2, 2, 100, 2, 2, 300], False, 2),
+        ([2, 2, 2, 100], True, 0),
+    ],
+)
+def test_each_silence_of_a_stream_counts_once(make_run, gaps, is_expected, count):
+    """`gaps` are the ticks after each target."""
+    run = make_run()
+    dropouts = Dropouts(run.body)
+    for gap in gaps:
+        run.send(0.0)
+        for _ in range(gap):
+            run.ticks(1)
+            dropouts.check(run.now, is_expected)
+    assert dropouts.count == count
 
 
 def test_a_flood_is_thinned_to_its_allowance_and_a_burst_is_not():

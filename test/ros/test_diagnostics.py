@@ -66,6 +66,7 @@ def test_ok(changes):
         ({"button_timed_out": True}, "engage stopped"),
         ({"button_timed_out": True, "button_topic": "/clutch"}, "on /clutch stopped"),
         ({"button_is_awaited": True, "button_topic": "/clutch"}, "until /clutch is true"),
+        ({"dropouts": 1}, "dropped out (1 so far)"),
         ({"bodies": [body(stalls=7)]}, "keeps stalling"),
         ({"bodies": [body(clock_offset=5.0)]}, "by arrival time"),
         (

@@ -130,6 +130,21 @@ def test_stop_when_stale_ends_the_commands_but_not_tf(start):
     assert_safe(poses.messages, rate=100)
 
 
+def test_a_dropout_is_logged_and_still_counted_when_the_stream_is_back(start):
+    simulation = Simulation(rig := start(use_sim_time=True))
+    simulation.send(0)
+    simulation.begin(1.0)
+    for degrees in range(1, 6):
+        simulation.send(degrees)
+        simulation.run(0.05)
+    simulation.run(1.0)
+    rig.until_logged("The stream of targets has stopped: none for 0.5 s (1 so far)")
+    simulation.send(6)
+    simulation.run(0.05)
+    assert rig.diagnosis(lambda report: report["stale"] == "false")["dropouts"] == "1"
+    assert rig.log.count("The stream of targets") == 1
+
+
 def test_the_mobile_base_preset_hears_amcl(start):
     arguments = "--params-file", ROOT / "config/mobile_base.yaml"
     rig = start(*arguments, "-r", "target_pose_with_covariance:=amcl_pose")

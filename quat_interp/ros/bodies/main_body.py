@@ -28,6 +28,7 @@ class MainBody(Body):
         self.robot = RobotFrame(self.smoother, robot_pose)
         self.outcomes = Outcomes()
         self._is_held = context.holding
+        self.heard_ns = 0  # When the engine last took a target, a path or a twist.
         self._clear_state()
         if settings.start_orientation is not None and not self.awaiting_start:
             self._set_parent(self.parent or DEFAULT_PARENT)
@@ -117,6 +118,7 @@ class MainBody(Body):
         if self.smoother.has_target or any(twist.angular + twist.linear):
             axes = "child" if is_own else "parent"
             self.smoother.set_twist(now_ns, twist.angular, twist.linear, axes)
+            self.heard_ns = now_ns
             self._drop_oldest_waiting(len(self.waiting))
             self.outcomes.end(Outcome.REPLACED)
             self._last_targets.clear()
@@ -144,6 +146,7 @@ class MainBody(Body):
         except TargetRefused as refusal:
             if not (self.awaiting_start and refusal.cause == "no_start"):
                 raise
+        self.heard_ns = now_ns
         self.outcomes.begin(target)
         self.refusal, self.is_displaced, self.follows_path = None, False, is_path
         self._followed_stamp_ns, self._path_gripper_rows = target.stamp_ns, None

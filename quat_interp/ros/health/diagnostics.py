@@ -60,6 +60,7 @@ class Snapshot:
     now_ns: int  # Node time.
     ticks: int
     missed_ticks: int = 0
+    dropouts: int = 0  # Of the main body's stream.
     simulated: bool = False
     holding: bool = False
     settled: bool = False
@@ -222,8 +223,14 @@ def _motion_problems(before: Snapshot, now: Snapshot) -> Iterator[Problem]:
                 f" {effect}. Check use_sim_time and clock synchronisation"
             )
             yield Problem(text, "clock_offset")
-        if status.stale and status.streaming and not body.stream_ended:
+        has_stopped = status.stale and status.streaming and not body.stream_ended
+        if body is not now.bodies[0]:
+            if has_stopped:
+                yield Problem(f"The stream of targets has stopped for {body.child!r}", "tf_stream")
+        elif has_stopped:  # Logged when it is counted.
             yield Problem("The stream of targets has stopped")
+        elif now.dropouts > before.dropouts:
+            yield Problem(f"The stream of targets dropped out ({now.dropouts} so far)")
     if (stalls := _stalls(now)) > _stalls(before):
         text = f"The control loop stalled, and the output resumed from rest ({stalls} so far)"
         if stalls > _stalls(before) + 1:
@@ -266,6 +273,7 @@ def _figures(before: Snapshot, now: Snapshot) -> dict[str, object]:
         "stalls": _stalls(now),
         "target_age": f"{max(ages):.3f}" if ages else "none",
         "stale": any(status.stale for status in statuses),
+        "dropouts": now.dropouts,
         "settled": now.settled,
         "holding": now.holding,
         "waiting_for_robot": statuses[0].waiting_for_robot,

@@ -69,6 +69,7 @@ class Reporter:
                 now_ns=loop.clock.now(),
                 ticks=loop.pacer.ticks,
                 missed_ticks=loop.pacer.missed,
+                dropouts=loop.dropouts.count,
                 simulated=loop.clock.simulated,
                 holding=loop.context.holding,
                 settled=loop.publishers.settled,
