@@ -4,6 +4,7 @@ import math
 import threading
 import time
 import traceback
+from collections.abc import Callable
 
 from rclpy.logging import LoggingSeverity
 from rclpy.node import Node
@@ -33,7 +34,10 @@ _LONGEST_FEED_SECONDS = 0.01  # Seconds of one tick that the targets of many bod
 
 
 class Loop:
-    """Other threads hold `lock` to read or change anything in here."""
+    """Other threads hold `lock` to read or change anything in here.
+
+    `on_output_change` is called, with the lock held, soon after the output begins or ends.
+    """
 
     def __init__(self, node: Node, settings: Settings) -> None:
         self.lock = threading.Lock()
@@ -55,6 +59,8 @@ class Loop:
         if self.router.button.is_remapped:
             self.holds.expect_button(has_sender=False)
             self._apply_holds()
+        self.on_output_change: Callable[[], None] = lambda: None
+        self._has_output = False
         self.now_ns = 0
         self.packed_stamp = b""
         self._clock_jumps = clock.jumps
@@ -99,6 +105,8 @@ class Loop:
             self._apply_holds()
             if self.context.holding:
                 return f"Still holding, until {button.topic} is true"
+            if not (self.main.has_target or self.tf_bodies.bodies):
+                return "No longer holding, and waiting for a target"
         return "Following targets again"
 
     def reset(self) -> str:
@@ -162,6 +170,10 @@ class Loop:
             if seconds >= self._next_drop:
                 self._next_drop = seconds + _DROP_SECONDS
                 self.tf_bodies.drop_silent(self.now_ns)
+        has_output = self.main.is_commanding or bool(self.tf_bodies.bodies)
+        if has_output != self._has_output:
+            self._has_output = has_output
+            self.on_output_change()
         if self.clock.choose_source():
             self.pacer.restart()
 

@@ -37,6 +37,7 @@ class InterpNode(Node):
         for command in (loop.hold, loop.resume, loop.reset):
             self.create_service(Trigger, f"~/{command.__name__}", partial(self._serve, command))
         health.log_waiting_state()
+        loop.on_output_change = self.create_guard_condition(health.log_waiting_state).trigger
 
     def _apply(self, request: dict[str, Any]) -> None:
         loop = self.loop

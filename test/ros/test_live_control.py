@@ -56,6 +56,21 @@ def test_lowered_limit_slows_without_stopping_and_bad_values_change_nothing(star
     assert_safe(orientations.messages, angular=(0.5, 17, 500))
 
 
+def test_the_log_says_when_the_output_begins_without_waiting_for_a_report(start):
+    code = (
+        "from quat_interp.ros import main; from quat_interp.ros.health import reporter;"
+        "reporter.Reporter.report = lambda self: None; raise SystemExit(main.main())"
+    )
+    rig = start(program=("-c", code))
+    rig.publisher(PoseStamped, "target_pose").publish(pose(yaw(10)))
+    rig.until_logged("Publishing 'smoothed' in 'world'")
+    rig.call("resume")
+    rig.until_logged("Following targets again")
+    rig.call("reset")
+    rig.call("resume")
+    rig.until_logged("No longer holding, and waiting for a target")
+
+
 def test_hold_resume_and_reset(start):
     rig = start(rate=500, max_angular_velocity=1)
     poses, targets = (

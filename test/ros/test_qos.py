@@ -1,5 +1,6 @@
 from geometry_msgs.msg import Pose, PoseStamped
 from rclpy.qos import QoSProfile, ReliabilityPolicy
+from sensor_msgs.msg import Imu
 
 from support.ros_motion import frames_in, is_at, pose, tf, transform, yaw
 from support.ros_rig import BEST_EFFORT, LATCHED
@@ -23,12 +24,22 @@ def test_both_kinds_of_publisher_are_heard_and_no_message_counts_twice(start):
     rig.until(lambda: is_at(poses.last, yaw(20)))
     assert rig.diagnosis()["refused"] == "20"
     assert "Cannot receive" not in rig.log
+    rig.diagnosis()
+    assert rig.log.count(f"Receiving best-effort on {rig.namespace}/target_pose") == 1
 
 
 def test_publisher_of_the_wrong_type_is_named(start):
     rig = start()
     rig.publisher(Pose, "target_pose", wait=False)
     rig.until_logged("it sends geometry_msgs/msg/Pose, not geometry_msgs/msg/PoseStamped")
+
+
+def test_a_publisher_on_the_wrong_input_is_told_the_right_one(start):
+    rig = start("-r", "target_pose:=imu")
+    rig.publisher(Imu, "imu", BEST_EFFORT, wait=False)
+    rig.until_logged("not geometry_msgs/msg/PoseStamped. The input for that type is target_imu")
+    assert f"Waiting for a target on {rig.namespace}/imu\n" in rig.log
+    assert "Receiving best-effort" not in rig.log
 
 
 def test_latched_goal_sent_before_the_node_and_mismatches_named(start):

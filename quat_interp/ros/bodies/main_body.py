@@ -36,7 +36,7 @@ class MainBody(Body):
     def _clear_state(self) -> None:
         self.awaiting_start = self.context.settings.start_frame is not None
         self.gripper = GripperPairing(partial(self.refuse, "gripper", _GRIPPER))
-        self.is_displaced = self.follows_path = self._is_commanding = False
+        self.is_displaced = self.follows_path = self.is_commanding = False
         self._is_outside = self._follows_relative = False
         self._followed_stamp_ns = 0
         self._path_gripper_rows: Sequence[Floats] | None = None
@@ -47,6 +47,11 @@ class MainBody(Body):
         if self._follows_relative:  # Only the engine knows where the clutch has put it.
             return self.smoother.status().outside_workspace
         return self._is_outside
+
+    @property
+    def has_target(self) -> bool:
+        """Also one that waits for tf, or for the start pose."""
+        return self.smoother.has_target or bool(self.waiting) or self.outcomes.active is not None
 
     def reset(self) -> None:
         """Forget the pose, the targets and a parent frame that came from them."""
@@ -81,10 +86,10 @@ class MainBody(Body):
             self._note_silence()
             return None
         self.sample = sample
-        if not self._is_commanding:
+        if not self.is_commanding:
             if not self.smoother.has_target:
                 return None
-            self._is_commanding = True
+            self.is_commanding = True
         if robot.is_lost:
             # A driver that restarts would get this pose before we hear where its robot now is.
             return sample if any(sample.angular_velocity + sample.linear_velocity) else None
@@ -230,7 +235,7 @@ class MainBody(Body):
         if self.sample is None:
             return
         if not self.smoother.has_target:
-            self.sample, self._is_commanding, self.is_displaced = None, False, True
+            self.sample, self.is_commanding, self.is_displaced = None, False, True
             self.outcomes.end(Outcome.FAILED)
         elif not self.sample.settled:  # It came to rest on the very tick that ended the output.
             self.sample = self.sample._replace(settled=True)

@@ -4,6 +4,7 @@ import time
 from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import islice
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
@@ -30,11 +31,19 @@ class Reporter:
         self._publisher = create_publisher(node, loop.log, DiagnosticArray, "/diagnostics", _DEPTH)
         self._commands = [OutputMonitor(node, each, loop.lock) for each in loop.publishers.commands]
         self._tf = OutputMonitor(node, loop.publishers.tf, loop.lock)
+        targets = [each for each in loop.subscriptions.inputs if each.name in TARGETS]
+        remapped = [each for each in targets if each.is_remapped]
+        self._target_topics = [each.topic for each in remapped or targets]
+        self._explained: set[str] = set()  # The inputs whose best-effort publisher was logged.
         self._history = deque([self._snapshot()], maxlen=diagnostics.SLOW_REPORTS + 1)
         self._awaited = ""
 
     def log_waiting_state(self) -> None:
-        now = self._history[-1]
+        loop = self._loop
+        with loop.lock:
+            any_other = list(islice(loop.tf_bodies.bodies.values(), 1))
+            others = loop.tf_bodies.states(any_other) if any_other else []
+            now = self._snapshot_of([_state_of(loop.main), *others], {})
         if (awaited := diagnostics.waiting_for(now)) != self._awaited:
             self._awaited = awaited
             self._node.get_logger().info(awaited or diagnostics.describe_output(now))
@@ -42,6 +51,7 @@ class Reporter:
     def report(self) -> None:
         self._history.append(self._snapshot())
         self.log_waiting_state()
+        self._log_best_effort()
         report = diagnostics.diagnose(self._history)
         for problem in report.problems:
             if problem.kind:
@@ -49,8 +59,18 @@ class Reporter:
         if self._publisher.get_subscription_count():
             self._publish(report, self._loop.clock.to_stamp(self._history[-1].now_ns))
 
+    def _log_best_effort(self) -> None:
+        for source in self._loop.subscriptions.inputs:
+            is_heard = source.has_added_best_effort and source.publishers and not source.mismatch
+            if is_heard and source.name not in self._explained:
+                self._explained.add(source.name)
+                self._node.get_logger().info(
+                    f"Receiving best-effort on {source.topic} too. Its publisher may warn that"
+                    " no messages will be sent because of RELIABILITY, but they do arrive"
+                )
+
     def _snapshot(self) -> Snapshot:
-        loop, check = self._loop, self._check
+        loop = self._loop
         with loop.lock:
             states, others = [_state_of(loop.main)], list(loop.tf_bodies.bodies.values())
             competing = _find_competing([loop.main])
@@ -62,29 +82,32 @@ class Reporter:
         findings = {"competing_sources": self._name_sources(*competing)} if competing else {}
         findings.update(self._graph_findings(states))
         with loop.lock:
-            return Snapshot(
-                settings=loop.context.settings,
-                bodies=states,
-                seconds=time.monotonic(),
-                now_ns=loop.clock.now(),
-                ticks=loop.pacer.ticks,
-                missed_ticks=loop.pacer.missed,
-                dropouts=loop.dropouts.count,
-                simulated=loop.clock.simulated,
-                holding=loop.context.holding,
-                settled=loop.publishers.settled,
-                input_topics=[
-                    each.topic for each in loop.subscriptions.inputs if each.name in TARGETS
-                ],
-                main=_main_state_of(loop.main),
-                button_topic=loop.router.button.topic,
-                button_is_awaited=loop.holds.button_is_awaited,
-                button_timed_out=loop.holds.button_timed_out,
-                held_by_service=loop.holds.by_service,
-                refused=dict(loop.log.refused),
-                findings=findings | loop.log.take_incidents(),
-                tf2=Tf2State(check.state, check.checks, check.failures, check.error, check.failure),
-            )
+            return self._snapshot_of(states, findings | loop.log.take_incidents())
+
+    def _snapshot_of(self, states: list[BodyState], findings: dict[str, str]) -> Snapshot:
+        """Call with the loop's lock held."""
+        loop, check = self._loop, self._check
+        return Snapshot(
+            settings=loop.context.settings,
+            bodies=states,
+            seconds=time.monotonic(),
+            now_ns=loop.clock.now(),
+            ticks=loop.pacer.ticks,
+            missed_ticks=loop.pacer.missed,
+            dropouts=loop.dropouts.count,
+            simulated=loop.clock.simulated,
+            holding=loop.context.holding,
+            settled=loop.publishers.settled,
+            input_topics=self._target_topics,
+            main=_main_state_of(loop.main),
+            button_topic=loop.router.button.topic,
+            button_is_awaited=loop.holds.button_is_awaited,
+            button_timed_out=loop.holds.button_timed_out,
+            held_by_service=loop.holds.by_service,
+            refused=dict(loop.log.refused),
+            findings=findings,
+            tf2=Tf2State(check.state, check.checks, check.failures, check.error, check.failure),
+        )
 
     def _name_sources(self, child: str, topics: list[str]) -> str:
         senders = {
@@ -96,8 +119,13 @@ class Reporter:
         return f"Several sources send targets for {child!r} at once: {', '.join(sorted(senders))}"
 
     def _graph_findings(self, bodies: list[BodyState]) -> Iterator[tuple[str, str]]:
-        for source in self._loop.subscriptions.inputs:
+        inputs = self._loop.subscriptions.inputs
+        for source in inputs:
             if why := source.mismatch:
+                if fit := next(
+                    (each for each in inputs if each.type_name == source.wrong_type), None
+                ):
+                    why += f". The input for that type is {fit.name}"
                 yield source.topic, f"Cannot receive from a publisher on {source.topic}: {why}"
         for monitor in self._commands:
             if monitor.check(bodies[0].has_output, lambda messages: "any message"):

@@ -54,14 +54,19 @@ class PolledSubscription:
         self.subscriptions: list[Any] = []
         self._takers: list[Callable[[], Delivery | None]] = []
         self._merger = Merger(memory=4 * depth + 1000)
-        self._type_name = f"{message_type.__module__.split('.')[0]}/msg/{message_type.__name__}"
+        self.type_name = f"{message_type.__module__.split('.')[0]}/msg/{message_type.__name__}"
         self._trusted_until = 0.0
         self.publishers = 0  # As of the last survey.
         self.mismatch: str | None = None
+        self.wrong_type: str | None = None  # What a publisher sends in place of `type_name`.
         self.misses_history = False  # A publisher is latched, and this subscription is not.
         self._subscribe("reliable" if reliability == "auto" else reliability)
         self.topic: str = self.subscriptions[0].topic_name
         self.is_remapped = self.topic != node.resolve_topic_name(name, only_expand=True)
+
+    @property
+    def has_added_best_effort(self) -> bool:
+        return len(self.subscriptions) > 1
 
     def take(self) -> list[Delivery]:
         """What has arrived since the last call, oldest first."""
@@ -78,18 +83,20 @@ class PolledSubscription:
         if count == self.publishers and (not count or now < self._trusted_until):
             return
         self.publishers, self._trusted_until, mismatch = count, now + _COUNT_TRUSTED_SECONDS, None
-        self.misses_history = False
+        self.misses_history, self.wrong_type = False, None
         for publisher in self.publishers_info():
             offered = publisher.qos_profile
             lossy = offered.reliability == ReliabilityPolicy.BEST_EFFORT
             if lossy and self._may_add_best_effort and len(self._takers) == 1:
                 self._subscribe("best_effort")
             verdict, reason = qos_check_compatible(offered, self.subscriptions[-1].qos_profile)
-            if publisher.topic_type != self._type_name:
-                mismatch = f"it sends {publisher.topic_type}, not {self._type_name}"
+            if publisher.topic_type != self.type_name:
+                mismatch = f"it sends {publisher.topic_type}, not {self.type_name}"
+                self.wrong_type = publisher.topic_type
             elif verdict == QoSCompatibility.ERROR:
                 policy = "reliability" if "reliable" in reason else "durability"
                 mismatch = f"its QoS {policy} does not match target_{policy}"
+                self.wrong_type = None
             elif offered.durability == DurabilityPolicy.TRANSIENT_LOCAL and not lossy:
                 self.misses_history = self._durability == DurabilityPolicy.VOLATILE
         self.mismatch = mismatch
