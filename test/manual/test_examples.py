@@ -99,3 +99,23 @@ def test_a_hand_drives_an_arm_from_where_it_is(network, start_from_tf):
         assert is_at(commands.last, arm[0], (0.3, 0, 0.12))
         assert positions_in(commands)[:, 2].min() >= 0.02
         assert_safe(commands.messages, angular=(1.5, 10, 300), linear=(0.75, 5, 150), rate=1000)
+
+
+def test_a_live_imu_comes_out_as_an_orientation_in_world(network):
+    from geometry_msgs.msg import PoseStamped, QuaternionStamped
+    from sensor_msgs.msg import Imu
+
+    from support.ros_rig import BEST_EFFORT, ROOT, Rig
+    from tf2_msgs.msg import TFMessage
+
+    arguments = "--params-file", ROOT / "config/gimbal.yaml", "-r", "target_imu:=imu/data"
+    with Rig(network, *arguments) as rig:
+        poses, frames = rig.record(PoseStamped, "smoothed_pose"), rig.record(TFMessage, "tf")
+        orientations = rig.record(QuaternionStamped, "smoothed_orientation")
+        driver, reading = rig.publisher(Imu, "imu/data", BEST_EFFORT), Imu()
+        reading.header.frame_id, reading.orientation.z, reading.orientation.w = "imu_link", 0.6, 0.8
+        rig.until(
+            lambda: orientations.last and frames.last, meanwhile=lambda: driver.publish(reading)
+        )
+        assert orientations.last.header.frame_id == "world" and not len(poses)
+        assert orientations.last.quaternion.z == pytest.approx(0.6)
