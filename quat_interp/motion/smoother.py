@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from math import inf, nan
+from math import dist, inf, nan
 from typing import Any
 
 from ..rotation import Slerp, floats
@@ -17,6 +17,7 @@ from .layers.gripper import Gripper
 from .layers.robot import Robot
 from .report import LiveSegment, engine_status
 from .sample import Sample, Status
+from .spaces import POSITIONS
 from .state import STREAM, channels
 from .ticks import nanoseconds
 from .tracking.walls import inside
@@ -242,9 +243,10 @@ class Smoother:
     def status(self) -> Status:
         channel, wanted = self._engine.body.position, self._wanted_position
         is_followed = wanted is not None and channel.stream.count > 0.0
+        beyond = dist(inside(channel.walls, wanted), wanted) if is_followed else 0.0
         return engine_status(
             self._engine,
-            outside_workspace=is_followed and inside(channel.walls, wanted) != wanted,
+            outside_workspace=beyond > POSITIONS.tolerance,
             refused=dict(self._refused),
             holding=self._is_held,
             waiting_for_robot=bool(self._robot and self._robot.is_awaited),

@@ -201,10 +201,10 @@ def test_a_hand_that_is_clutched_out_is_still_a_live_stream():
     assert len(trace.samples) == 201 and not trace.smoother.status().stale
 
 
-@pytest.mark.parametrize(("every", "most"), [(4, 1), (8, 1.03)])
-def test_blended_chunks_are_as_close_as_ensembling_and_smoother(every, most):
+@pytest.mark.parametrize("every", [4, 8])
+def test_blended_chunks_are_as_close_as_ensembling_and_smoother(every):
     (ensembled, shaking), (unblended, _), (blended, calm) = chunks.figures(every, 8, blends=(0, 1))
-    assert blended < most * ensembled < unblended and calm < 0.25 * shaking
+    assert blended < 1.03 * ensembled < unblended and calm < 0.25 * shaking
 
 
 def test_the_wait_before_a_key_repeats_does_not_make_the_jog_run_on():

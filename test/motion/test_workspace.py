@@ -79,7 +79,7 @@ def test_nearing_the_speed_limit_leaves_jerk_for_a_wall():
 @pytest.mark.parametrize("relative", [False, True])
 def test_the_status_says_when_the_newest_target_is_outside(relative):
     smoother, seen = Smoother(workspace_min=(-1, -1, -0.05), relative=relative, **AT_HOME), []
-    for tick, height in enumerate((0, -0.04, -0.08, -0.02)):
+    for tick, height in enumerate((0, -0.0505, -0.08, -0.02)):
         smoother.set_target(tick * 10_000_000, IDENTITY, (0, 0, height + 5 * relative))
         smoother.step(tick * 10_000_000)
         seen.append(smoother.status().outside_workspace)
