@@ -1,10 +1,12 @@
 """The fuzzer finds no broken promise, and would find one."""
 
+import numpy as np
 import pytest
 
 from quat_interp import Smoother
 from support import fuzz
-from support.promises import broken_promise
+from support.motion import ns, run, turned
+from support.promises import broken_promise, check_on_curve
 
 
 def first_failure(seeds, engine=Smoother):
@@ -44,6 +46,11 @@ RARE = (
     101842,
     105798,
     107036,
+    202366,
+    203334,
+    204096,
+    204670,
+    208309,
 )
 
 
@@ -122,3 +129,22 @@ def test_each_oracle_catches_a_broken_engine_and_the_failure_shrinks(engine, pro
     )
     broken, script = first_failure(seeds, engine)
     assert broken.promise == promise and len(script.calls) <= 12
+
+
+@pytest.mark.parametrize("seed", [*range(30), 91, 105, 108, 405, 419, 450])
+def test_a_random_path_is_kept_to_whatever_slows_it(seed):
+    settings, (times, turns, positions) = fuzz.lone_path(seed)
+    smoother, held = Smoother(**settings), 0.5 + seed % 7 / 20
+    stamps_ns = [ns(1 + max(-times[0], 0) + time) for time in times]
+    smoother.set_path(ns(1), stamps_ns, list(map(turned, turns)), positions)
+    curve = smoother._engine.player._clock.curve
+    along = np.interp(np.arange(0, len(curve.times), 0.01), range(len(curve.times)), curve.times)
+    quats, places = (
+        *(rows.T for rows in curve.points_at(along).values()),
+        np.zeros((len(along), 3)),
+    )[:2]
+    events = [(1 + held, Smoother.hold), (1.4 + held, Smoother.resume)]
+    events.append((2.5, lambda s: s.configure(path_speed=(0.3, 2)[seed % 2])))
+    trace = run(events, ticks=np.arange(100, 450) / 100, smoother=smoother)
+    quats = quats * np.cumprod(np.sign(np.r_[1, np.sum(quats[1:] * quats[:-1], axis=1)]))[:, None]
+    assert check_on_curve(trace.quats, trace.positions, quats, places) <= 1

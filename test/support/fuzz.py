@@ -226,6 +226,14 @@ def script(seed):
     return _Writer(seed).write()
 
 
+def lone_path(seed):
+    """Random limits and one random path: the settings, and the path call's three parts."""
+    writer = _Writer(seed)
+    writer.path()
+    kept = {key: v for key, v in writer.settings.items() if key.startswith(("max_", "start_"))}
+    return kept, writer.calls[0][1:]
+
+
 def shrink(failing, fails):
     """A script that still `fails`, with no call or setting that it could do without."""
     size = max(len(failing.calls) // 2, 1)

@@ -73,7 +73,11 @@ class PathClock:
             profile = self.profile
         leading = rates[-1]
         reach = step * profile.quickest_change(profile.cell_at(self._lead), leading)
-        rate = profile.fastest(self._lead, min(max(wanted, leading - reach), leading + reach), step)
+        # Past a slow stretch, the leading clock must not draw the average through the rest of it.
+        wanted = min(wanted, max(profile.cap_at(self.time), leading))
+        # Half of this step is made at the rate before, and half of the next at the new one.
+        ahead = self._lead + 0.5 * self.step * leading
+        rate = profile.fastest(ahead, min(max(wanted, leading - reach), leading + reach), step)
         self._lead += 0.5 * step * (leading + rate) if self.step else step * rate
         rates.append(rate)
         before, self.rate = self.rate, sum(rates) / len(rates)

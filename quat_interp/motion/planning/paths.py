@@ -185,7 +185,7 @@ class PathPlayer:
             else:
                 times = on_clock = head.end + new.times - self.due
                 points = new.points
-            curve, start = splicing.from_rest(head.times[0], here, times, points, limits)
+            curve, start = splicing.from_rest(head.times[0], here, times, points, limits, speed)
             limits = _binding(body, limits)
             eased = curve.with_stops_eased(limits, -inf)
             self._clock = clock = PathClock(eased, limits, step, speed, 0.0)

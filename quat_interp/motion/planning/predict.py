@@ -12,6 +12,8 @@ from .plan import CURVE, Fence, Plan, plan_to, velocity_terms
 
 # A faster stream is thinned to this gap, in seconds, so that the forecast looks far enough back.
 _SHORTEST_GAP = 0.008
+# However irregular the stream, a target this many seconds after the last is too new to pass over.
+_LONGEST_BUNCH = 0.1
 # A step this many times the usual one is a new goal rather than motion. So is a stream's first.
 _LEAP, _STRIDE_LEARNING = 8.0, 0.25
 # Measured motion never repeats a step's length exactly. Equal steps this far apart are key presses.
@@ -54,7 +56,8 @@ def is_due(channel: Channel) -> bool:
 
 def _shortest_gap(stream: Stream) -> float:
     """Targets that come in a bunch were not made in one, and their gaps would mislead."""
-    return maximum(HALF_BEAT * stream.interval, LATE_JITTERS * stream.jitter, _SHORTEST_GAP)
+    bunch = minimum(LATE_JITTERS * stream.jitter, _LONGEST_BUNCH)
+    return maximum(HALF_BEAT * stream.interval, bunch, _SHORTEST_GAP)
 
 
 @formula

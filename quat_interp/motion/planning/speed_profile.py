@@ -24,9 +24,9 @@ _USABLE = np.array((0.999, 0.97, 0.97))
 # Even where the curve takes all of a limit, this share of it goes to changing the rate. The
 # excess is brief, and strays from the curve by less than the tolerance.
 _ALWAYS_SPARE = 0.1
-# Averaging carries a change of rate this many smoothing times into the cells around it: its own
-# length, and as much again for the jerk of ending the change.
-_CARRIED = 2.0
+# The share of the jerk that is left that goes to changing the rate. Steering learns of a change a piece
+# late, and needs the rest to catch up.
+_CHANGING = 0.85
 
 
 def demands(sizes: Array, limits: Limits) -> Array:
@@ -68,8 +68,10 @@ class SpeedProfile:
         self.middle = float(edges[len(edges) // 2])
         self._edges: list[float] = edges.tolist()
         self._tightest: list[int] = need.argmax(axis=0).tolist()
+        # Averaging carries each change of rate into the cells around it.
         for row in (0, 2):
-            shares[row] = _widened(shares[row], edges, _CARRIED * smoothing * caps)
+            shares[row] = _widened(shares[row], edges, smoothing * caps)
+        self._own_caps: list[float] = caps.tolist()
         self._shares: list[list[float]] = shares.T.tolist()
         self._caps: list[float] = (
             1.0 / _widened(1.0 / caps, edges, 0.5 * smoothing * caps)
@@ -78,6 +80,10 @@ class SpeedProfile:
 
     def cell_at(self, time: float) -> int:
         return min(max(bisect_right(self._edges, time) - 1, 0), len(self._caps) - 1)
+
+    def cap_at(self, time: float) -> float:
+        """The highest rate for the curve itself there, with no allowance for averaging."""
+        return self._own_caps[self.cell_at(time)]
 
     def tightest(self, time: float) -> int:
         """Which limit caps the rate: an index into each channel's three, one after the other."""
@@ -91,7 +97,7 @@ class SpeedProfile:
         jerk = 3.0 * bend_for_jerk * rate + 2.0 * speed_for_jerk / self._smoothing
         return 1.0 / max(
             speed / max(1.0 - bend * rate * rate, _ALWAYS_SPARE),
-            jerk / max(1.0 - twist * rate**3, _ALWAYS_SPARE),
+            jerk / max(_CHANGING * (1.0 - twist * rate**3), _ALWAYS_SPARE),
             0.5 * self._smoothing / self.top,
         )
 

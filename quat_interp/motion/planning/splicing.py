@@ -15,12 +15,20 @@ _SHORTEST_PIECE = 1e-3  # Seconds.
 # many seconds, as a step would be a kink that the path must slow for.
 _LAST_PATH, _FADE = 0.3, 0.1
 _MOST_BLENDED = 20  # Paths that a blend is taken to hold, so that a new one always counts.
+# The way to a path has no stamps, so a low `path_speed` makes it at most this many times as long
+# as the fastest move.
+_SLOWEST_LEAD_IN = 2.5
 _TIMES_TRIED = 33  # For the nearest: 10 ms apart on a path that is 0.3 s old.
 _KNOWN_AHEAD = 50  # Waypoints of the old curve that show how far a join may go.
 
 
 def from_rest(
-    time: float, here: Points, times: Array, points: Points, limits: dict[Space, Limits]
+    time: float,
+    here: Points,
+    times: Array,
+    points: Points,
+    limits: dict[Space, Limits],
+    speed: float,
 ) -> tuple[Curve, float]:
     """The curve from `here`, and when it reaches the path. It starts at `time` or before.
 
@@ -39,7 +47,7 @@ def from_rest(
         else:
             path = Curve.through(times[first:], {s: p[:, first:] for s, p in points.items()}, True)
             moves = [limits[s].move_time(away[s][first] * s.tolerance) for s in points]
-            lead_in = start - max(*moves, _SHORTEST_PIECE)
+            lead_in = start - max(max(moves) * min(_SLOWEST_LEAD_IN * speed, 1.0), _SHORTEST_PIECE)
             return _headed(lead_in, {s: at_rest(here[s]) for s in points}, path, 0, 0.0), start
     start = min(start, times[first] - _SHORTEST_PIECE)
     points = {s: np.c_[here[s], p[:, first:]] for s, p in points.items()}

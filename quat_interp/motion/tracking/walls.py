@@ -21,6 +21,9 @@ AXIS_SHARE = 0.5
 # A planned move towards a near wall keeps to less still.
 PLANNED_SHARE = 0.8 * AXIS_SHARE
 _ROUNDING, _TOUCHING = 1e-6, 1e-9
+# Motion that takes under this share of the limits can be stopped within any next piece. Braking
+# ahead of time would only keep it from landing.
+_LANDING_SHARE = 0.3
 _HALVINGS = 4  # Enough to get from the longest piece to the shortest.
 
 
@@ -117,6 +120,7 @@ def _along_axis(
     return -_short_of(below, -velocity, -acceleration, time, -ending, limits)
 
 
+@formula
 def _short_of(
     room: float, speed: float, push: float, time: float, ending: float, limits: Limits
 ) -> float:
@@ -124,6 +128,9 @@ def _short_of(
     # Pieces of one length are a B-spline, which stays within its control points. This keeps the
     # next of those inside, which decides the last micrometres.
     exact = (room - time * (2.0 * speed + push * time * (5.0 / 6.0))) / (time * time)
+    effort = abs(speed) / time + abs(push) + abs(ending)
+    if effort < _LANDING_SHARE * minimum(limits.acceleration, limits.jerk * time):
+        return minimum(ending, exact)
     # Before that, braking begins a piece early.
     room = room - time * maximum(speed - limits.jerk * time * time, 0.0)
     motion = Motion(Vector((speed,)), Vector((push,)), time)
