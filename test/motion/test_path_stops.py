@@ -84,3 +84,10 @@ def test_a_chunk_that_grips_a_little_later_does_not_let_go_first(opens, closes, 
     grips.reach(0 if is_out else -0.002)
     grips.replace(0, np.array([opens, closes]), np.array([[0.0], [1.0]]))
     assert ((0,) in map(grips.reach, np.arange(60) / 100)) == lets_go
+
+
+def test_a_noisy_path_that_has_begun_is_taken_up_without_going_back():
+    places = np.c_[0.02 * np.arange(8) - 0.012, np.full(8, 0.003), np.zeros(8)]
+    turns = [z(0.2 * (-1) ** (k // 3)) for k in range(8)]
+    trace = run([path(1, 0.95 + np.arange(8) / 10, turns, places)], settle=3, hz=200, **AT_HOME)
+    assert trace.positions[:, 0].min() > -1e-4

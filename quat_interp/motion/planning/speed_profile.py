@@ -24,7 +24,7 @@ _USABLE = np.array((0.999, 0.97, 0.97))
 # Even where the curve takes all of a limit, this share of it goes to changing the rate. The
 # excess is brief, and strays from the curve by less than the tolerance.
 _ALWAYS_SPARE = 0.1
-# The share of the jerk that is left that goes to changing the rate. Steering learns of a change a piece
+# The share of the spare jerk that goes to changing the rate. Steering learns of a change a piece
 # late, and needs the rest to catch up.
 _CHANGING = 0.85
 

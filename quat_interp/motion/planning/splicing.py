@@ -1,5 +1,7 @@
 """Makes one curve of what is being played and a new path."""
 
+from math import hypot, sqrt
+
 import numpy as np
 
 from ..spaces import Space
@@ -40,9 +42,7 @@ def from_rest(
         away = {s: distances(s, here[s], p[:, :first]) / s.tolerance for s, p in points.items()}
         first -= 1 + int(np.max(list(away.values()), axis=0)[::-1].argmin())
         start = float(times[first])
-        if first + 1 < len(times) and all(
-            _stands_in(s, here[s], p[:, first], p[:, first + 1]) for s, p in points.items()
-        ):
+        if first + 1 < len(times) and _stands_in(here, points, first):
             first += 1  # The output stands in for that waypoint.
         else:
             path = Curve.through(times[first:], {s: p[:, first:] for s, p in points.items()}, True)
@@ -54,11 +54,15 @@ def from_rest(
     return Curve.through(np.r_[start, times[first:]], points, True), start
 
 
-def _stands_in(space: Space, here: Array, waypoint: Array, after: Array) -> bool:
-    """Whether `here` is near a waypoint, or already on the way to the one `after`."""
-    behind, ahead = (float(distances(space, here, x)) for x in (waypoint, after))
-    leg, slack = float(distances(space, waypoint, after)), SLACK * space.tolerance
-    return behind <= max(slack, 0.5 * leg) or behind + ahead <= leg + slack
+def _stands_in(here: Points, points: Points, index: int) -> bool:
+    """Whether `here` is near this waypoint, or already on the way to the next."""
+    waypoint, after = ({s: p[:, k] for s, p in points.items()} for k in (index, index + 1))
+    behind, ahead, leg = (
+        hypot(*(distances(s, a[s], b[s]) / s.tolerance for s in points))
+        for a, b in ((here, waypoint), (here, after), (waypoint, after))
+    )
+    # The ellipse is half a leg wide on each side, as the circle round the waypoint is.
+    return behind <= max(SLACK, 0.5 * leg) or behind + ahead <= sqrt(2.0) * leg
 
 
 def nearest_time(here: Points, times: Array, points: Points, least: float, most: float) -> float:
@@ -92,15 +96,12 @@ def blended(
     """Waypoints after `time`, each drawn towards `old` by less the later it is.
 
     `old` has `lost` seconds on its stamps. A sender that took no notice is as much further along
-    it, so like is blended with like by shifting `old` to where it passes the first waypoint.
+    it, so like is blended with like by shifting `old` to where it fits best.
     """
     points = {space: rows[:, times > time] for space, rows in points.items()}
     times = times[times > time]
     if lost > np.ptp(times[:2]):  # Less than a waypoint's worth would be lost in the noise.
-        first = {space: rows[:, 0] for space, rows in points.items() if space in old.knots}
-        on_old = {space: old.knots[space][:-6] for space in first}
-        shift = nearest_time(first, old.times, on_old, times[0], times[0] + lost) - times[0]
-        old = Curve(old.times - shift, old.knots)
+        old = Curve(old.times - _best_shift(old, lost, times, points), old.knots)
     blend = min(blend, old.end - time)
     if blend <= 0.0:
         return times, points
@@ -117,6 +118,21 @@ def blended(
             way = np.array(geometry.step(rows, former))
             result[space][:, :count] = geometry.move(rows, way * shares[:count])
     return times, result
+
+
+def _best_shift(old: Curve, most: float, times: Array, points: Points) -> float:
+    """How much further along `old` the waypoints lie, by the mean square over their overlap."""
+    shifts = np.linspace(0.0, most, _TIMES_TRIED)
+    tried = times + shifts[:, None]
+    squares = np.zeros(tried.shape)
+    for space in filter(old.knots.__contains__, points):
+        step, first = for_arrays(space).step, points[space][:, 0]
+        for former, new in zip(
+            step(first, old.knots[space][:-6]), step(first, points[space]), strict=True
+        ):
+            squares += ((np.interp(tried, old.times, former) - new) / space.tolerance) ** 2
+    overlaps = (tried <= old.end) | (times == times[0])
+    return float(shifts[np.average(squares, axis=1, weights=overlaps).argmin()])
 
 
 def continued(
