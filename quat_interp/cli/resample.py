@@ -71,6 +71,12 @@ def run(args: argparse.Namespace) -> int:
         outcome.append(
             f"stamps outside the recording, left out (see --hold-ends): {resampler.outside:,}"
         )
+    for end, side in (("first", "before"), ("last", "after")):
+        if held := resampler.held[end]:
+            seconds = resampler.furthest_held_ns[end] / 1e9
+            outcome.append(
+                f"stamps up to {seconds:.6g} s {side} the recording, given its {end} pose: {held:,}"
+            )
     if resampler.in_dropouts:
         outcome.append(f"stamps in dropouts, left out (see --max-gap): {resampler.in_dropouts:,}")
     files.report(args.input, recording, *outcome)

@@ -48,6 +48,9 @@ class Resampler:
         self._previous = recording.orientations[0]
         self.outside = 0
         self.in_dropouts = 0
+        # For the stamps that got the "first" or the "last" pose: how many, and the furthest out.
+        self.held = {"first": 0, "last": 0}
+        self.furthest_held_ns = {"first": 0, "last": 0}
 
     def at(self, stamps_ns: Stamps) -> Recording:
         """The poses at those of the rising `stamps_ns` that have one."""
@@ -55,6 +58,10 @@ class Resampler:
         times, runs, inside, kept = self._locate(stamps_ns)
         self.outside += int(np.sum(~inside))
         self.in_dropouts += int(np.sum(inside & ~kept))
+        if self._hold_ends:
+            for end, beyond_ns in (("first", times - stamps_ns), ("last", stamps_ns - times)):
+                self.held[end] += int(np.sum(beyond_ns > 0))
+                self.furthest_held_ns[end] = int(beyond_ns.max(initial=self.furthest_held_ns[end]))
         orientations, positions = self._poses(times[kept], runs[kept])
         if len(orientations):  # At a low rate, consecutive rows can be over half a turn apart.
             orientations = rotation.make_continuous(np.vstack([self._previous, orientations]))[1:]

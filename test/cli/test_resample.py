@@ -32,6 +32,19 @@ def test_at_another_files_stamps_counting_those_left_out(capsys):
     assert_allclose(yaw_of(read_recording("out.tum").orientations), [0, 0.25, 1])
 
 
+def test_held_ends_are_counted_with_how_far_outside_they_are(capsys, monkeypatch):
+    monkeypatch.setattr("quat_interp.cli.resample.BLOCK_ROWS", 2)
+    offsets_ms = [-750, -500, -250, 0, 1000, 3000]
+    stamps = [divmod(EPOCH_NS + ms * 10**6, 10**9) for ms in offsets_ms]
+    Path("at.txt").write_text("".join(f"{s}.{ns:09}\n" for s, ns in stamps))
+    assert run("resample", "in.tum", "-o", "out.tum", "--at", "at.txt", "--hold-ends") == 0
+    said = capsys.readouterr().err
+    assert "up to 0.75 s before the recording, given its first pose: 3" in said
+    assert "up to 2 s after the recording, given its last pose: 1" in said
+    assert run("resample", "in.tum", "-o", "out.tum", "--at", "in.tum", "--hold-ends") == 0
+    assert "given its" not in capsys.readouterr().err
+
+
 def test_stamps_on_another_clock_are_an_error(capsys):
     Path("at.txt").write_text("0.5\n")
     assert run("resample", "in.tum", "-o", "out.tum", "--at", "at.txt") == 2

@@ -209,7 +209,7 @@ def test_messages_after_a_lost_page_are_kept_and_the_lost_ones_counted(tmp_path)
     recording = read_recording(file)
     assert recording.positions[:, 0].tolist() == rows
     missing = f"messages of any topic missing inside them: {900 - len(rows)}"
-    assert recording.summary().endswith(f"; unfinished bag files: 1; {missing}")
+    assert recording.summary().endswith(f"; unfinished bag files, read up to the cut: 1; {missing}")
 
 
 @pytest.mark.parametrize(

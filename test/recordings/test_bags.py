@@ -135,7 +135,7 @@ def test_a_tf_pair_is_composed_along_the_tree(robot):
     assert_array_equal(camera.stamps_ns, EPOCH_NS + np.arange(11) * SECOND // 10)
     assert_allclose(yaw_of(camera.orientations), t + np.pi / 2)
     assert_allclose(camera.positions, np.c_[t + np.cos(t), np.sin(t), 0 * t], atol=1e-15)
-    assert "tf has no transform: 2" in camera.summary()
+    assert camera.summary().endswith("; rows left out before a tf link begins or after it ends: 2")
 
     odom = read_recording(f"{robot}:camera,odom")
     assert_allclose(yaw_of(odom.orientations), -np.arange(13) / 10 - np.pi / 2)
@@ -146,7 +146,9 @@ def test_a_tf_pair_is_composed_along_the_tree(robot):
     ("frames", "cause"),
     [
         (None, "--frames PARENT CHILD: base -> camera, map -> odom, odom -> base"),
-        (("map", "hand"), "does not connect map to hand"),
+        (("map", "hand"), "tf has no frame hand; it has base -> camera"),
+        (("map", "cam"), r"no frame cam \(did you mean camera\?\)"),
+        (("odon", "base"), r"no frame odon \(did you mean odom\?\)"),
         (("base", "camera"), "nothing moves"),
     ],
 )
@@ -168,3 +170,16 @@ def test_a_failed_bag_leaves_nothing_and_a_folder_is_never_replaced(tmp_path):
     assert not os.listdir(tmp_path)
     with pytest.raises(RecordingError, match="never replaced"):
         write_recording(tmp_path, wandering(), format="mcap")
+
+
+def test_frames_of_two_trees_are_not_connected(tmp_path):
+    links = [bags.tf(1, "map", "base", STILL), bags.tf(1, "table", "cup", STILL)]
+    bag = bags.write_bag(tmp_path / "bag", [("/tf", 1, link) for link in links])
+    with pytest.raises(RecordingError, match="does not connect map to cup"):
+        read_recording(bag, frames=("map", "cup"))
+
+
+def test_the_summary_names_the_frames_of_odometry(tmp_path):
+    original = replace(wandering(), parent_frame="odom", child_frame="base")
+    write_recording(tmp_path / "a.mcap", original, message="odometry")
+    assert "(Odometry on /odom, odom -> base)" in read_recording(tmp_path / "a.mcap").summary()

@@ -45,7 +45,7 @@ class Bag:
     @property
     def repairs(self) -> dict[str, int]:
         counts = {
-            "unfinished bag files": sum(file.cut for file in self._files),
+            "unfinished bag files, read up to the cut": sum(file.cut for file in self._files),
             "messages of any topic missing inside them": sum(file.missing for file in self._files),
         }
         return {what: count for what, count in counts.items() if count}

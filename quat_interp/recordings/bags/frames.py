@@ -4,6 +4,7 @@ from array import array
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 from functools import partial
 from typing import Any
 
@@ -59,6 +60,8 @@ class FrameTree:
         if not frames and len(moving) != 1:
             raise BagChoiceError(f"choose a tf pair with --frames PARENT CHILD: {edges}")
         parent, child = map(frame_name, frames or moving[0])
+        if unknown := next(filter(None, map(self._if_unknown, (parent, child))), None):
+            raise RecordingError(f"{unknown}; it has {edges}")
         links = self._links(self._between(parent, child), run)
         spans = _spans_by_route(links, parent, child)
         if not spans:
@@ -73,7 +76,13 @@ class FrameTree:
             own = (_within(link.stamps_ns, starts, stops) for link in moving_links)
             stamps = max(own, key=len, default=np.empty(0, np.int64))
             parts.append(_compose(links, route, stamps))
-            repairs["rows dropped where tf has no transform"] += len(stamps) - len(parts[-1])
+            shared = stamps
+            for link in (links[f] for f in route[0] + route[1] if not links[f].static):
+                shared = shared[(link.stamps_ns[0] <= shared) & (shared <= link.stamps_ns[-1])]
+            repairs["rows left out before a tf link begins or after it ends"] += len(stamps) - len(
+                shared
+            )
+            repairs["rows left out in a long tf dropout"] += len(shared) - len(parts[-1])
             silent = [links[f].in_dropout(parts[-1].stamps_ns) for f in route[0] + route[1]]
             repairs["rows interpolated across a tf dropout"] += np.any(silent, 0).sum()
         for frame in sorted(used):
@@ -86,6 +95,15 @@ class FrameTree:
         return replace(
             whole, layout=f"tf {parent} -> {child}", repairs=dict(repairs), lookup=lookup
         )
+
+    def _if_unknown(self, frame: str) -> str:
+        """If no transform names the frame, a phrase that says so, with any names like it."""
+        known = sorted({each for edge in self._edges() for each in edge})
+        if frame in known:
+            return ""
+        near = [each for each in known if frame and frame.lower() in each.lower()]
+        near = near or get_close_matches(frame, known)
+        return f"tf has no frame {frame}" + (f" (did you mean {listed(near)}?)" if near else "")
 
     def _edges(self) -> list[tuple[str, str]]:
         return sorted({edge for track in self._tracks.values() for edge in track.frames})

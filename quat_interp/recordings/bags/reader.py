@@ -129,6 +129,8 @@ def _read_topic(bag: Bag, topic: str, hints: Hints, progress: Progress) -> Recor
         )
     parent, child = first[::-1] if kind == IMU else first  # An Imu's frame names the sensor.
     layout = f"{kind.rpartition('/')[2]} on {topic}"
+    if parent and child:
+        layout += f", {parent} -> {child}"
     return replace(recording, parent_frame=parent, child_frame=child, layout=layout)
 
 
