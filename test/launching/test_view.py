@@ -166,3 +166,8 @@ def test_the_output_is_read_only_while_somebody_watches(network):
         rig.node.destroy_subscription(watcher)
         rig.until(lambda: rig.node.count_subscribers("smoothed_pose") == 0)
         assert marker.stop() == 0 and "Traceback" not in marker.log, marker.log
+
+
+def test_a_caption_keeps_its_lines_and_has_spaces_narrower_than_a_letter_is_high():
+    (marker,) = Canvas().draw(Picture("base", caption="No target yet")).markers
+    assert marker.text == "No target yet" and 0 < marker.scale.x < marker.scale.z

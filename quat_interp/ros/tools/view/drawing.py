@@ -35,6 +35,7 @@ _WAYPOINT_SCALE = 0.4
 _THICK, _THIN, _DOT = 0.006, 0.0025, 0.013  # Metres.
 _TEXT_HEIGHT = 0.035
 _LABEL_OFFSET = 0.14  # Clear of the darts.
+_SPACE_WIDTH = 0.4  # Of the height of the text.
 _CAPTION_AT = (0.0, 0.0, 0.4)  # In view at start.
 
 # RViz blends a line only if its last point is translucent, so not even the newest is opaque.
@@ -162,8 +163,7 @@ def _fading(
 def _label(text: str, pose: FramedPose, rise: float, rgb: Rgb) -> Marker:
     x, y, z = pose.point()
     place = Pose(position=point_message((x, y, z + rise)))
-    column = text.replace(" ", "\n")  # RViz draws a space in small text many letters wide.
-    return _marker(Marker.TEXT_VIEW_FACING, _TEXT_HEIGHT, rgb, pose=place, text=column)
+    return _marker(Marker.TEXT_VIEW_FACING, _TEXT_HEIGHT, rgb, pose=place, text=text)
 
 
 def _marker(kind: int, size: float, rgb: Rgb, **fields: Any) -> Marker:
@@ -173,6 +173,7 @@ def _marker(kind: int, size: float, rgb: Rgb, **fields: Any) -> Marker:
         marker.scale.x = size
     elif kind == Marker.TEXT_VIEW_FACING:
         marker.scale.z = size
+        marker.scale.x = _SPACE_WIDTH * size  # Or RViz draws a space over a metre wide.
     else:
         marker.scale.x = marker.scale.y = marker.scale.z = size
     return marker

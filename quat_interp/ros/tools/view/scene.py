@@ -215,7 +215,7 @@ class Scene:
         if (settings := self.settings) is None:
             return "Waiting for the node"
         if settings.start_frame is None:
-            return "No target yet\n\nDragging needs start_frame, or start_orientation"
+            return "No target yet\nDragging needs start_frame or start_orientation"
         if settings.parent_frame is None and not self._target_frame:
-            return "No target yet\n\nDragging needs parent_frame"
+            return "No target yet\nDragging needs parent_frame"
         return f"No tf for {settings.start_frame}"
