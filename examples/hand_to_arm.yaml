@@ -22,6 +22,8 @@
     workspace_max: [0.8, 0.5, 0.8]
     reject_outliers: true
     stop_when_stale: true     # If the tracker dies, the commands end and the arm's watchdog acts.
+                              # With predict the arm first runs on (about 60 mm at 0.5 m/s), and
+                              # after `timeout` moves back to the last target; slerp does not.
     max_angular_velocity: 1.5
     max_angular_acceleration: 10.0
     max_angular_jerk: 300.0

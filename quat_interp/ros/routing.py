@@ -137,13 +137,16 @@ class Router:
         if self._clock.simulated and self._earliest_ns < target.stamp_ns < arrival_ns:
             arrival_ns = target.stamp_ns  # It came between two /clock messages, and says when.
         main.sources.note(time.monotonic(), source.topic, source.publishers, info, target)
-        main.offer(arrival_ns, target, what)
+        if main.offer(arrival_ns, target, what):
+            main.heard_on = source.topic
 
     def _jog(self, source: PolledSubscription, arrival_ns: int, delivery: Delivery) -> None:
         self._main.sources.note(
             time.monotonic(), source.topic, source.publishers, delivery[1], None
         )
         self._decode_and_call(decode.twist, self._main.jog, source, arrival_ns, delivery)
+        if self._main.heard_ns == arrival_ns:
+            self._main.heard_on = source.topic
 
     def _decode_and_call(
         self,

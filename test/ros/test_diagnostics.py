@@ -12,6 +12,7 @@ from quat_interp.ros.health.diagnostics import (
     Snapshot,
     Tf2State,
     diagnose,
+    has_just_lost_start,
 )
 from quat_interp.settings import Settings
 
@@ -66,7 +67,19 @@ def test_ok(changes):
         ({"button_timed_out": True}, "engage stopped"),
         ({"button_timed_out": True, "button_topic": "/clutch"}, "on /clutch stopped"),
         ({"button_is_awaited": True, "button_topic": "/clutch"}, "until /clutch is true"),
-        ({"dropouts": 1}, "dropped out (1 so far)"),
+        ({"dropouts": 1}, "dropped out on target_pose (dropouts so far: 1)"),
+        (
+            {"bodies": [body(stale=True, streaming=True)], "main": MainState(topic="/hand")},
+            "has stopped on /hand",
+        ),
+        (
+            {
+                "holding": True,
+                "settings": Settings(relative=True),
+                "main": MainState(has_target=False),
+            },
+            "Waiting for the hold to end (relative ignores poses",
+        ),
         ({"bodies": [body(stalls=7)]}, "keeps stalling"),
         ({"bodies": [body(clock_offset=5.0)]}, "by arrival time"),
         (
@@ -114,3 +127,10 @@ def test_a_thousand_bodies_with_one_problem_make_one_sentence():
     found = report(bodies=[body(clock_offset=2.0 + i, target_age=i / 10) for i in range(1000)])
     assert len(found.problems) == 1
     assert (found.values["bodies"], found.values["target_age"]) == ("999", "99.900")
+
+
+def test_a_wait_for_the_start_is_logged_only_if_the_last_report_saw_it_too():
+    started = Snapshot(Settings(), [BODY], 0, 0, 0)
+    waiting = replace(started, main=MainState(awaiting_start=True))
+    assert has_just_lost_start(started, waiting)
+    assert not has_just_lost_start(waiting, waiting) and not has_just_lost_start(waiting, started)

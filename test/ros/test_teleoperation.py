@@ -138,11 +138,14 @@ def test_a_dropout_is_logged_and_still_counted_when_the_stream_is_back(start):
         simulation.send(degrees)
         simulation.run(0.05)
     simulation.run(1.0)
-    rig.until_logged("The stream of targets has stopped: none for 0.5 s (1 so far)")
+    topic = f"{rig.namespace}/target_pose"
+    rig.until_logged(f"has stopped on {topic}: none for 0.5 s (dropouts so far: 1)")
+    assert "arriving again" not in rig.log
     simulation.send(6)
     simulation.run(0.05)
     assert rig.diagnosis(lambda report: report["stale"] == "false")["dropouts"] == "1"
-    assert rig.log.count("The stream of targets") == 1
+    rig.until_logged(f"Targets are arriving again on {topic}")
+    assert rig.log.count("The stream of targets") == rig.log.count("arriving again") == 1
 
 
 def test_the_mobile_base_preset_hears_amcl(start):

@@ -29,6 +29,7 @@ class MainBody(Body):
         self.outcomes = Outcomes()
         self._is_held = context.holding
         self.heard_ns = 0  # When the engine last took a target, a path or a twist.
+        self.heard_on = ""  # The topic that it came on.
         self._clear_state()
         if settings.start_orientation is not None and not self.awaiting_start:
             self._set_parent(self.parent or DEFAULT_PARENT)

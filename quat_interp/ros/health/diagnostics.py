@@ -33,6 +33,7 @@ class MainState(NamedTuple):
     """What only the main body has."""
 
     has_target: bool = True
+    topic: str = "target_pose"  # Where its newest target came from.
     follows_path: bool = False
     is_outside: bool = False  # Its newest target is outside the workspace.
     awaiting_start: bool = False
@@ -130,7 +131,15 @@ def waiting_for(now: Snapshot) -> str:
         if now.main.robot_tf_error:
             return "Waiting for the robot's transform before publishing the first pose"
     then = f", then for tf to start_frame {start_frame!r}" if now.main.awaiting_start else ""
-    return f"Waiting for a target on {', '.join(now.input_topics)}{then}"
+    target = f"a target on {', '.join(now.input_topics)}{then}"
+    if now.holding and now.settings.relative:
+        return f"Waiting for the hold to end (relative ignores poses until then), then for {target}"
+    return f"Waiting for {target}"
+
+
+def has_just_lost_start(before: Snapshot, now: Snapshot) -> bool:
+    """A reset forgets tf, and the moment until the next transform is not worth a log line."""
+    return now.main.awaiting_start and not before.main.awaiting_start
 
 
 def describe_output(now: Snapshot) -> str:
@@ -228,9 +237,10 @@ def _motion_problems(before: Snapshot, now: Snapshot) -> Iterator[Problem]:
             if has_stopped:
                 yield Problem(f"The stream of targets has stopped for {body.child!r}", "tf_stream")
         elif has_stopped:  # Logged when it is counted.
-            yield Problem("The stream of targets has stopped")
+            yield Problem(f"The stream of targets has stopped on {now.main.topic}")
         elif now.dropouts > before.dropouts:
-            yield Problem(f"The stream of targets dropped out ({now.dropouts} so far)")
+            text = f"The stream of targets dropped out on {now.main.topic}"
+            yield Problem(f"{text} (dropouts so far: {now.dropouts})")
     if (stalls := _stalls(now)) > _stalls(before):
         text = f"The control loop stalled, and the output resumed from rest ({stalls} so far)"
         if stalls > _stalls(before) + 1:

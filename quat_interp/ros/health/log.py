@@ -21,10 +21,11 @@ class ThrottledLog:
         if self._may_repeat(cause):
             self.logger.warning(f"Refused {what}: {reason} ({self.refused[cause]} so far)")
 
-    def warn(self, kind: str, text: str) -> None:
-        """Log `text`, unless another of its kind was logged in the last few seconds."""
-        if self._may_repeat(kind):
+    def warn(self, kind: str, text: str) -> bool:
+        """Log `text` and return true, unless one of its kind was logged a few seconds ago."""
+        if is_logged := self._may_repeat(kind):
             self.logger.warning(text)
+        return is_logged
 
     def incident(self, kind: str, text: str) -> None:
         """Keep `text` for the next diagnostics, which would miss a problem that passes."""

@@ -44,13 +44,15 @@ class Reporter:
             any_other = list(islice(loop.tf_bodies.bodies.values(), 1))
             others = loop.tf_bodies.states(any_other) if any_other else []
             now = self._snapshot_of([_state_of(loop.main), *others], {})
+        if diagnostics.has_just_lost_start(self._history[-1], now):
+            return
         if (awaited := diagnostics.waiting_for(now)) != self._awaited:
             self._awaited = awaited
             self._node.get_logger().info(awaited or diagnostics.describe_output(now))
 
     def report(self) -> None:
+        self.log_waiting_state()  # First, because it compares with the last report.
         self._history.append(self._snapshot())
-        self.log_waiting_state()
         self._log_best_effort()
         report = diagnostics.diagnose(self._history)
         for problem in report.problems:
@@ -155,6 +157,7 @@ class Reporter:
 def _main_state_of(main: MainBody) -> MainState:
     return MainState(
         has_target=main.smoother.has_target,
+        topic=main.heard_on,
         follows_path=main.follows_path,
         is_outside=main.is_outside,
         awaiting_start=main.awaiting_start,
