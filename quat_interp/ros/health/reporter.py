@@ -84,6 +84,7 @@ class Reporter:
         findings = {"competing_sources": self._name_sources(*competing)} if competing else {}
         findings.update(self._graph_findings(states))
         with loop.lock:
+            states[0] = _state_of(loop.main)  # Again, to be of one tick with the rest of its state.
             return self._snapshot_of(states, findings | loop.log.take_incidents())
 
     def _snapshot_of(self, states: list[BodyState], findings: dict[str, str]) -> Snapshot:
