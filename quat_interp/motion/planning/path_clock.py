@@ -7,13 +7,17 @@ average, which bounds the jerk too, and cannot take the output off the curve.
 from collections import deque
 from copy import copy
 
+import numpy as np
+
 from ..spaces import Space
 from ..tracking.limits import Limits
-from .curve import Curve
+from .curve import Curve, distances
 from .speed_profile import SpeedProfile
 
 # The average is over this many times what the acceleration takes to build up, and no more steps.
 _SMOOTHING_RAMPS, _MOST_SMOOTHING_STEPS = 1.5, 400
+# A later path keeps this clock, so the average suits at least this share of the speed limit.
+_LEAST_SPEED = 0.25
 # A clock this far above its profile is brought back to it without leaving the curve.
 _OVERSPEED = 1.02
 
@@ -24,7 +28,7 @@ class PathClock:
     ) -> None:
         """It starts on the curve's first waypoint, at a steady `rate`. A `step` of 0: no limits."""
         self.time, self.rate, self.change = float(curve.times[0]), rate, 0.0
-        ramp = max(own.ramp_time(own.velocity) for own in limits.values()) if step else 0.0
+        ramp = max(_ramp_time(curve, *pair, top) for pair in limits.items()) if step else 0.0
         count = min(round(_SMOOTHING_RAMPS * ramp / step), _MOST_SMOOTHING_STEPS) if step else 0
         self._rates = deque([rate], maxlen=max(count, 1))
         self._smoothing = max(count, 1) * step
@@ -91,3 +95,10 @@ class PathClock:
         clock = copy(self)
         clock._rates = copy(self._rates)
         return clock
+
+
+def _ramp_time(curve: Curve, space: Space, limits: Limits, top: float) -> float:
+    """How long the acceleration takes to build up, in braking from the curve's top speed."""
+    points = curve.knots[space][:-6]
+    speed = top * (distances(space, points[:, :-1], points[:, 1:]) / np.diff(curve.times)).max()
+    return limits.ramp_time(min(max(speed, _LEAST_SPEED * limits.velocity), limits.velocity))

@@ -111,6 +111,8 @@ class PathPlayer:
             wanted = 0.0 if body.is_held or is_astray or self._waiting else settings.path_speed
             clock.advance(wanted, step)
             self._judge_pace(clock, wanted, step)
+            if body.is_held and not settings.limits:  # It stops dead, even if short of the clock.
+                return [braking(goal) if goal else None for goal in goals]
             if clock.time < clock.curve.end:
                 return self._on_curve(clock, goals, step)
             self._clock = self.tightest_limit = None
