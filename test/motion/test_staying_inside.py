@@ -95,3 +95,9 @@ def test_a_hold_late_in_a_fastest_move_does_not_pass_its_goal(at):
 def test_a_position_slowed_to_end_with_a_turn_hurries_once_that_turn_is_off():
     events = [target(0, z(170), (0.05, 0, 0)), target(0.1, IDENTITY)]
     assert run(events, settle=9, max_angular_velocity=0.5, **AT_HOME).arrival < 0.6
+
+
+@pytest.mark.parametrize("when", np.arange(0.62, 0.72, 0.02))
+def test_a_slow_streams_next_target_does_not_ease_the_output_past_it_while_braking(when):
+    events = [target(0, z(80)), target(when, z(80.001))]
+    assert run(events, 1.5, timeout=1, start_orientation=IDENTITY).yaw.max() < 80.1

@@ -207,10 +207,11 @@ def _at_pace(channel: Channel, space: Space, rules: Rules, leg: Leg, lead: float
         limits.acceleration, limits.jerk * piece
     )
     slack = minimum(_EASING_SLACK * space.tolerance, stream.roughness * piece)
-    room = maximum(
-        carried @ error, carried @ (error - stream.step), 0.0
-    )  # By the last two targets.
-    is_safe = carried @ carried <= room + slack * abs(carried)
+    # The way stays within its Bezier points. While braking, the earlier ones lie furthest on.
+    first = velocity * (piece / 3.0)
+    second = first * 2.0 + acceleration * (piece * piece / 6.0)
+    beyond = [_beyond(x, error, error - stream.step) for x in (first, second, carried)]
+    is_safe = maximum(*beyond) <= slack
     is_clear = not channel.walls.exist  # Only steering brakes for walls.
     obeys = is_within and fastest <= limits.velocity and is_safe and is_clear
     return plan_to(
@@ -237,3 +238,9 @@ def _easing_time(channel: Channel, rules: Rules, limits: Limits, wait: float) ->
     # Easing in and out again must fit into `timeout`, for the output to arrive in time.
     longest = maximum(_LONGEST_EASING, minimum(calm, rules.timeout / 4.0))
     return maximum(_EASING_SHARE * wait, clamp(gentle, rules.steering_time, longest))
+
+
+def _beyond(offset: Vector, newest: Vector, previous: Vector) -> float:
+    """How far `offset` passes the last two targets, along its own direction."""
+    size = abs(offset)
+    return size - maximum(offset @ newest, offset @ previous, 0.0) / (size + _NO_DISTANCE)
