@@ -37,7 +37,7 @@ def pytest_addoption(parser):
 def fail_unless_allowed(report, config):
     listed = config.getoption("--allowed-skips")
     if listed and report.skipped and not hasattr(report, "wasxfail"):
-        lines = Path(listed).read_text("utf-8").splitlines()
+        lines = (config.invocation_params.dir / listed).read_text("utf-8").splitlines()
         reason = report.longrepr[-1]
         if not any(line in reason for line in lines if line and not line.startswith("#")):
             report.outcome, report.longrepr = "failed", f"{reason}\nThat is not in {listed}."
