@@ -94,7 +94,7 @@ def _has_reached(engine: Engine, pending: _Pending) -> bool:
         )
         is_to_come = (
             leads_there
-            and not is_forecast
+            and not (is_forecast or channel.is_settled)
             and (plan.goal == point or not pending.was_nearing[index])
         )
         pending.was_nearing[index] |= is_nearing

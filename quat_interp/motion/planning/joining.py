@@ -48,13 +48,14 @@ def join(
         _judge(space, time, start[space], path, known[space], limits[space], index, shift)
         for space in path.knots
     ]
-    is_unsafe, demand, force, reversal, stray = np.max(judged, axis=0)
+    is_unsafe, demand, force, reversal, lead, stray = np.max(judged, axis=0)
     is_good = (is_unsafe == 0.0) & (rate * demand <= _OVER_LIMITS)
     if not is_good.any():
         best = int(is_unsafe[: len(tried)].argmin())
         return None if is_unsafe[best] else (int(index[best]), 0.0)
     soonest = np.where(is_good, reversal, np.inf).argmin()
-    # A longer way will do if it backs up no more, and cuts no corner by a tolerance more.
+    # A longer way will do if it backs up no more, gets no further ahead, and cuts no corner.
+    is_good &= lead <= lead[soonest] + SLACK
     is_good &= (shift == shift[soonest]) & (reversal <= reversal[soonest])
     is_good &= (stray <= stray[soonest] + 1.0) & (rate * force <= _GENTLE)
     best = int(is_good.argmax() if is_gentle and is_good.any() else soonest)
@@ -74,7 +75,7 @@ def _judge(
     """One channel's way to each waypoint of `index`, played `shift` later.
 
     Gives whether it is unsafe; its demand on all the limits, and on acceleration and jerk alone;
-    and how far it backs up and strays from the path, in tolerances.
+    and how far it backs up, leads the path and strays from it, in tolerances.
     """
     knots, spans = path.knots[space], path.times[index] + shift - time
     into = spans[:, None] * _SAMPLES
@@ -99,9 +100,11 @@ def _judge(
     if ahead @ offsets[:, -1, -1] > 0.0:  # The path lies ahead, so there is no need to back up.
         is_unsafe |= reversal > SLACK
     on_path = [np.interp(time + into - shift[:, None], path.times[: len(x)], x) for x in waypoints]
-    stray = np.linalg.norm(offsets - on_path, axis=0).max(axis=1) / space.tolerance
+    off_path = (offsets - on_path) / space.tolerance
+    lead = np.tensordot(ahead, off_path, 1).max(axis=1)
+    stray = np.linalg.norm(off_path, axis=0).max(axis=1)
     demand = demands(sizes, limits).max(axis=2)
-    return is_unsafe, demand.max(axis=0), demand[1:].max(axis=0), reversal, stray
+    return is_unsafe, demand.max(axis=0), demand[1:].max(axis=0), reversal, lead, stray
 
 
 def _is_within(along: Array, slopes: Array, known: Array, space: Space) -> Array:
