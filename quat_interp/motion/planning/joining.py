@@ -19,6 +19,7 @@ _SAMPLES = np.linspace(0.0, 1.0, 13)
 _OVER_LIMITS = 1.02
 # A small gap is closed gently: by a way that could be played at 1 over this times the pace.
 _GENTLE = 0.5
+_EARLY = 0.005  # Seconds by which it may lead the path more than the shortest way does.
 _NO_SPEED = 1e-9
 
 
@@ -55,7 +56,7 @@ def join(
         return None if is_unsafe[best] else (int(index[best]), 0.0)
     soonest = np.where(is_good, reversal, np.inf).argmin()
     # A longer way will do if it backs up no more, gets no further ahead, and cuts no corner.
-    is_good &= lead <= lead[soonest] + SLACK
+    is_good &= lead <= lead[soonest] + _EARLY
     is_good &= (shift == shift[soonest]) & (reversal <= reversal[soonest])
     is_good &= (stray <= stray[soonest] + 1.0) & (rate * force <= _GENTLE)
     best = int(is_good.argmax() if is_gentle and is_good.any() else soonest)
@@ -75,7 +76,8 @@ def _judge(
     """One channel's way to each waypoint of `index`, played `shift` later.
 
     Gives whether it is unsafe; its demand on all the limits, and on acceleration and jerk alone;
-    and how far it backs up, leads the path and strays from it, in tolerances.
+    how far it backs up; the seconds by which it leads the path; and how far it strays from it.
+    Distances are in tolerances.
     """
     knots, spans = path.knots[space], path.times[index] + shift - time
     into = spans[:, None] * _SAMPLES
@@ -100,9 +102,9 @@ def _judge(
     if ahead @ offsets[:, -1, -1] > 0.0:  # The path lies ahead, so there is no need to back up.
         is_unsafe |= reversal > SLACK
     on_path = [np.interp(time + into - shift[:, None], path.times[: len(x)], x) for x in waypoints]
-    off_path = (offsets - on_path) / space.tolerance
-    lead = np.tensordot(ahead, off_path, 1).max(axis=1)
-    stray = np.linalg.norm(off_path, axis=0).max(axis=1)
+    off_path, speed = offsets - on_path, np.linalg.norm(velocity) + space.tolerance
+    lead = np.tensordot(ahead, off_path, 1).max(axis=1) / speed
+    stray = np.linalg.norm(off_path, axis=0).max(axis=1) / space.tolerance
     demand = demands(sizes, limits).max(axis=2)
     return is_unsafe, demand.max(axis=0), demand[1:].max(axis=0), reversal, lead, stray
 
