@@ -37,6 +37,4 @@ class Status:
     delay: float = 0.0  # How late `timed` plays the stream.
     waiting_for_robot: bool = False  # The output has braked, as the robot is too far from it.
     displacements: int = 0  # How often something else moved the robot, so its pose was forgotten.
-    outside_workspace: bool = (
-        False  # The newest target is, by over 1 mm, after any `relative` mapping.
-    )
+    outside_workspace: bool = False  # The newest target, as `relative` maps it, is over 1 mm out.

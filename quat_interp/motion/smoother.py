@@ -242,8 +242,8 @@ class Smoother:
 
     def status(self) -> Status:
         channel, wanted = self._engine.body.position, self._wanted_position
-        is_followed = wanted is not None and channel.stream.count > 0.0
-        beyond = dist(inside(channel.walls, wanted), wanted) if is_followed else 0.0
+        may_be_outside = channel.walls.exist and wanted is not None and channel.stream.count > 0.0
+        beyond = dist(inside(channel.walls, wanted), wanted) if may_be_outside else 0.0
         return engine_status(
             self._engine,
             outside_workspace=beyond > POSITIONS.tolerance,

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from quat_interp import Smoother
+from quat_interp.rotation import make_continuous
 from support import fuzz
 from support.motion import ns, run, turned
 from support.promises import broken_promise, check_on_curve
@@ -151,5 +152,4 @@ def test_a_random_path_is_kept_to_whatever_slows_it(seed):
     events = [(1 + held, Smoother.hold), (1.4 + held, Smoother.resume)]
     events.append((2.5, lambda s: s.configure(path_speed=(0.3, 2)[seed % 2])))
     trace = run(events, ticks=np.arange(100, 450) / 100, smoother=smoother)
-    quats = quats * np.cumprod(np.sign(np.r_[1, np.sum(quats[1:] * quats[:-1], axis=1)]))[:, None]
-    assert check_on_curve(trace.quats, trace.positions, quats, places) <= 1
+    assert check_on_curve(trace.quats, trace.positions, make_continuous(quats), places) <= 1

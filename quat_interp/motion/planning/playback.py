@@ -61,8 +61,6 @@ class Playback:
             spread = (mean[2] + (time - mean[0]) ** 2 * share) * (1.0 - share)
             self._append(middle, geometry.move(mean[1], (x * share, y * share, z * share)), spread)
         else:
-            if len(members) > 1 and not spacing:
-                self._append(*self._newest)  # The output came to rest there.
             self._append(time, point)
             self._members = [time] if spacing else []
         self._newest = time, point
@@ -74,6 +72,8 @@ class Playback:
 
     def pause(self, until: float) -> None:
         """The newest pose stayed true until then."""
+        if len(self._members) > 1:  # It rested on that pose, and not on the mean that holds it.
+            self._append(*self._newest)
         self.add(until, self._newest[1], spacing=0.0)
 
     def insert(self, time: float, point: Point, now: float) -> bool:

@@ -72,16 +72,15 @@ class FrameTree:
 
         parts, repairs = [], Counter[str]()
         for route, (starts, stops) in spans.items():
-            moving_links = (links[f] for f in route[0] + route[1] if not links[f].static)
+            moving_links = [links[f] for f in route[0] + route[1] if not links[f].static]
             own = (_within(link.stamps_ns, starts, stops) for link in moving_links)
             stamps = max(own, key=len, default=np.empty(0, np.int64))
             parts.append(_compose(links, route, stamps))
             shared = stamps
-            for link in (links[f] for f in route[0] + route[1] if not links[f].static):
+            for link in moving_links:
                 shared = shared[(link.stamps_ns[0] <= shared) & (shared <= link.stamps_ns[-1])]
-            repairs["rows left out before a tf link begins or after it ends"] += len(stamps) - len(
-                shared
-            )
+            unshared = len(stamps) - len(shared)
+            repairs["rows left out before a tf link begins or after it ends"] += unshared
             repairs["rows left out in a long tf dropout"] += len(shared) - len(parts[-1])
             silent = [links[f].in_dropout(parts[-1].stamps_ns) for f in route[0] + route[1]]
             repairs["rows interpolated across a tf dropout"] += np.any(silent, 0).sum()

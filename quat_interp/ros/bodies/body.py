@@ -19,12 +19,8 @@ from ..wire.encode import ZERO, TransformIds, pack_pose
 from ..wire.targets import Pose, Target, Waypoints, frame_name
 from .tf_links import NoTransform, StaleTransform
 
-TF_WAIT_SECONDS = (
-    3.0  # Seconds that a target waits for its transform; discovery takes a part of it.
-)
-_TF_OVERDUE_SECONDS = (
-    0.25  # Seconds of waiting that are more than a tf which is merely a tick behind.
-)
+TF_WAIT_SECONDS = 3.0  # That a target waits for its transform; discovery takes a part of it.
+_TF_OVERDUE_SECONDS = 0.25  # More than the wait for a tf which is merely a tick behind.
 MAX_WAITING = 64  # Each is looked up again at every tick until it is placed.
 
 

@@ -6,6 +6,7 @@ from functools import partial
 
 from ...messages import Floats
 from ...motion import Sample, TargetRefused
+from ...motion.spaces import POSITIONS
 from ..frames import DEFAULT_PARENT
 from ..wire.targets import GripperPositions, Target, Twist, Waypoints, frame_name
 from .body import Body, BodyContext
@@ -15,7 +16,7 @@ from .robot_frame import RobotFrame, RobotPose
 
 # Metres beyond the workspace at which a target counts as missed. A goal on a wall, transformed
 # by tf, is beyond it by rounding.
-_WORKSPACE_TOLERANCE = 1e-3
+_WORKSPACE_TOLERANCE = POSITIONS.tolerance
 _GRIPPER = "a gripper message"
 
 
@@ -195,9 +196,8 @@ class MainBody(Body):
         if isinstance(path, Waypoints) and (rows := self.gripper.rows_for(path)):
             self._path_gripper_rows = rows
             try:
-                self._send_to_smoother(
-                    now_ns, path, rows
-                )  # The same path again only takes the rows.
+                # The same path again only takes the rows.
+                self._send_to_smoother(now_ns, path, rows)
             except TargetRefused as refusal:
                 self.refuse(refusal.cause, _GRIPPER, refusal)
         if not self.awaiting_start:
